@@ -1,0 +1,116 @@
+"""Values as bounded JSON, the only form in which they leave a hand-in or Octave.
+
+bridge/m/pyport_pack.m writes the same form.
+"""
+
+from __future__ import annotations
+
+import binascii
+import numbers
+
+import numpy as np
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+DTYPES = {"bool", "float16", "float32", "float64", "complex64", "complex128"}
+DTYPES |= {sign + "int" + bits for sign in ("", "u") for bits in ("8", "16", "32", "64")}
+MAX_DEPTH = 32
+LONGEST_TUPLE = 8  # a longer list of numbers is an array, not several outputs
+
+
+class Cell(list):  # type: ignore[type-arg]
+    """An Octave cell, struct array or char matrix: a list, with one inner list for each row if it is 2-D."""
+
+    kind = "cell"
+    shape: tuple[int, ...] = ()
+
+
+class Unsupported(object):
+    """Stands for a value that cannot be compared."""
+
+    def __init__(self, what: str) -> None:
+        self.what = what
+
+
+def pack(value: Any, room: float = float("inf")) -> Any:
+    """The JSON form of a value. Whatever goes past `room` numbers in all becomes Unsupported."""
+    return _pack(value, [room], 0)
+
+
+def _pack(value: Any, room: list[float], depth: int) -> Any:
+    room[0] -= 1
+    if value is None:
+        return None
+    if depth > MAX_DEPTH or room[0] < 0:
+        return {"unsupported": "a value that is too large or too deeply nested"}
+    if isinstance(value, (str, type(b"".decode()))):
+        room[0] -= len(value)
+        text = value if isinstance(value, bytes) else value.encode("utf-8", "replace")
+        return {"text": _base64(text)} if room[0] >= 0 else _pack(value, room, depth)
+    if isinstance(value, dict):
+        pairs = [[_pack(str(key), room, 0), _pack(item, room, depth + 1)] for key, item in value.items()]
+        return {"struct": pairs}
+    sequence = isinstance(value, (list, tuple))
+    if not sequence or (len(value) > LONGEST_TUPLE and not isinstance(value, Cell)):
+        array = _numeric(value)
+        if array is not None:
+            if array.size > room[0]:
+                return {"unsupported": "an array of shape %s, which is far too large" % (array.shape,)}
+            room[0] -= array.size
+            return {"dtype": array.dtype.name, "shape": array.shape, "data": _base64(array.tobytes())}
+    if isinstance(value, np.ndarray):
+        return _pack(value.tolist(), room, depth + 1)
+    if sequence and len(value) <= room[0]:
+        return {"list": [_pack(item, room, depth + 1) for item in value]}
+    if type(value).__name__ == "SimpleNamespace" or hasattr(type(value), "__dataclass_fields__"):
+        return _pack(getattr(value, "__dict__", {}), room, depth + 1)
+    return {"unsupported": "an object of type " + type(value).__name__}
+
+
+def _numeric(value: Any) -> Any:
+    arraylike = (list, tuple, type(range(0)), numbers.Number)
+    if not (isinstance(value, arraylike) or hasattr(type(value), "__array__")):
+        return None
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind == "O" and all(isinstance(item, numbers.Number) for item in array.flat):
+            array = array.astype(float)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    if array.dtype.name in DTYPES:
+        return array.astype(array.dtype.name, copy=False)  # native byte order
+    return array.astype(float) if array.dtype.kind == "f" else None
+
+
+def _base64(data: bytes) -> str:
+    return binascii.b2a_base64(data).decode("ascii").rstrip()
+
+
+def unpack(packed: Any, depth: int = 0) -> Any:
+    """The value of a JSON form. A malformed one raises ValueError, TypeError or KeyError."""
+    if packed is None:
+        return None
+    if depth > 2 * MAX_DEPTH:
+        raise ValueError("too deeply nested")
+    if "dtype" in packed:
+        if packed["dtype"] not in DTYPES:
+            raise ValueError("not a numeric type")
+        flat = np.frombuffer(binascii.a2b_base64(packed["data"]), dtype=packed["dtype"])
+        return flat.reshape(packed["shape"], order=packed.get("order", "C"))
+    if "text" in packed:
+        return binascii.a2b_base64(packed["text"]).decode("utf-8", "replace")
+    if "struct" in packed:
+        return {str(unpack(key, depth + 1)): unpack(item, depth + 1) for key, item in packed["struct"]}
+    if "list" in packed:
+        return [unpack(item, depth + 1) for item in packed["list"]]
+    if "cell" in packed:
+        items = [unpack(item, depth + 1) for item in packed["cell"]]
+        rows, columns = packed["shape"]
+        if rows * columns != len(items):
+            raise ValueError("the shape does not fit the items")
+        cell = Cell([items[row::rows] for row in range(rows)] if min(rows, columns) > 1 else items)
+        cell.kind, cell.shape = str(packed["kind"]), (rows, columns)
+        return cell
+    return Unsupported(str(packed["unsupported"])[:200])
