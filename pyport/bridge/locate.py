@@ -13,9 +13,9 @@ INSTALLED_MARK = "pyport-install-complete"
 
 
 class OctaveNotFound(PyportError):
-    def __init__(self) -> None:
+    def __init__(self, need: str = "") -> None:
         super().__init__(
-            "Octave was not found. Run `pyport install-octave` for a private copy, "
+            f"{need}{' ' * bool(need)}Octave was not found. Run `pyport install-octave` for a private copy, "
             f"or install it with `{system_install_command()}`, or set OCTAVE_EXECUTABLE."
         )
 
@@ -69,7 +69,7 @@ def find_octave() -> Installation | None:
     return Installation(Path(found).absolute()) if found else private_octave()
 
 
-def require_octave() -> Installation:
+def require_octave(need: str = "") -> Installation:
     if octave := find_octave():
         return octave
-    raise OctaveNotFound
+    raise OctaveNotFound(need)

@@ -1,0 +1,1 @@
+"""What is asked: the functions, their cases and points, and Octave's answers."""

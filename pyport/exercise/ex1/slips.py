@@ -1,0 +1,144 @@
+"""Descents that are wrong in known ways. A hand-in has a slip if it gives the numbers that the slip gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from pyport.exercise.model import Case
+
+Array = Any
+
+
+@dataclass(frozen=True, eq=False)
+class Slip:
+    """One change to one aspect of the descent. Two slips in different aspects can come together."""
+
+    code: str
+    aspect: str
+    change: Any
+    detail: str = ""
+
+
+def _sums(factors: Callable[[Array], Any]) -> Callable[[Array, Array, Array], Array]:
+    """A gradient in which single numbers from X stand where its columns should."""
+    return lambda X, y, theta: (X @ theta - y).sum() * np.array(factors(X))
+
+
+def _scale(detail: str, factor: Callable[[int], float]) -> Slip:
+    return Slip("gradient-scale", "scale", factor, detail)
+
+
+SLIPS = (
+    Slip("sequential-update", "order", (0, (0, 1))),
+    Slip("sequential-update", "order", (1, (0, 1)), " from the second step on"),
+    Slip("sequential-update", "order", (0, (1, 0))),
+    Slip("steps-off-by-one", "steps", lambda steps: steps - 1, "one step too few"),
+    Slip("steps-off-by-one", "steps", lambda steps: steps + 1, "one step too many"),
+    Slip("early-return", "steps", lambda steps: 1),
+    Slip("start-ignored", "start", 0.0, "zeros"),
+    Slip("start-ignored", "start", 1.0, "ones"),
+    Slip("argument-ignored", "alpha", 0.01, "alpha"),
+    Slip("argument-ignored", "y", None, "y"),
+    Slip("gradient-sign", "sign", -1),
+    _scale("m times too long, as when 1/m is left out", lambda m: m),
+    _scale("twice too long", lambda m: 2),
+    _scale("half as long as it should be", lambda m: 0.5),
+    _scale("m times too short, as when it is divided by m twice", lambda m: 1 / m),
+    _scale("m/2 times too long, as when m is not the number of examples", lambda m: m / 2),
+    _scale("2m times too long", lambda m: 2 * m),
+    _scale("m squared times too long, as when it is multiplied by m", lambda m: m * m),
+    _scale("divided by m - 1, not by m (was the first row of data read as a header?)", lambda m: m / (m - 1)),
+    _scale("divided by m + 1, not by m", lambda m: m / (m + 1)),
+    Slip("gradient-summed", "gradient", lambda X, y, theta: np.full(2, (X.T @ (X @ theta - y)).sum())),
+    Slip("indexing", "gradient", _sums(lambda X: (1, 1))),
+    Slip("indexing", "gradient", lambda X, y, theta: np.full(2, (theta.sum() - y).sum())),
+    Slip("indexing", "gradient", _sums(lambda X: (1, X[0, 1]))),
+    Slip("indexing", "gradient", _sums(lambda X: (1, X[1, 1]))),
+    Slip("indexing", "gradient", _sums(lambda X: (1, X[1].sum()))),
+    Slip("indexing", "gradient", _sums(lambda X: X[:2].sum(axis=1))),
+    # An m by m error, summed or averaged along either axis.
+    Slip("broadcast", "gradient", lambda X, y, theta: X.T @ (X @ theta - y.mean())),
+    Slip("broadcast", "gradient", lambda X, y, theta: X.T @ ((X @ theta).mean() - y)),
+    Slip("broadcast", "gradient", lambda X, y, theta: X.T @ (X @ theta - y.mean()) * len(y)),
+    Slip("broadcast", "gradient", lambda X, y, theta: X.T @ ((X @ theta).mean() - y) * len(y)),
+    Slip("stale-gradient", "memory", "stale"),
+    Slip("gradient-accumulates", "memory", "sum"),
+    Slip("gradient-accumulates", "memory", "divided sum"),
+    Slip("gradient-accumulates", "memory", "shared sum"),
+    Slip("gradient-accumulates", "memory", "shared within a step"),
+    Slip("update-overwritten", "memory", "last step only"),
+    Slip("integer-theta", "type", "theta"),
+    Slip("integer-theta", "type", "gradient"),
+    Slip("integer-theta", "type", "result"),
+)
+_ALONE = (
+    Slip("theta-not-updated", "scale", lambda m: 0),
+    Slip("argument-ignored", "steps", lambda steps: 1500, "num_iters"),
+)
+Story = tuple[Slip, ...]
+SINGLES: tuple[Story, ...] = (_ALONE[:1], *((slip,) for slip in SLIPS))
+PAIRS: tuple[Story, ...] = (
+    *((a, b) for a, b in combinations(SLIPS, 2) if a.aspect != b.aspect),
+    *((_ALONE[0], slip) for slip in SLIPS if slip.aspect == "start"),
+    _ALONE[1:],
+)
+
+
+@lru_cache(maxsize=64)
+def endings(case: Case, stories: tuple[Story, ...]) -> Array:
+    """The last theta under each story, one in each row."""
+    return np.array([_descend(case, story)[-1] for story in stories])
+
+
+@lru_cache(maxsize=1024)
+def thetas(case: Case, story: Story) -> Array:
+    """theta before the first step and after each one, in rows."""
+    return _descend(case, story)
+
+
+@lru_cache(maxsize=1)
+def _course_y() -> Array:
+    from pyport.resources import DATA
+
+    return np.loadtxt(DATA / "ex1data1.txt", delimiter=",")[:, 1]
+
+
+def targets(case: Case, story: Story = ()) -> Array:
+    """The y that a descent with these slips works on."""
+    return _course_y() if any(slip.aspect == "y" for slip in story) else case.arguments[1].ravel()
+
+
+@np.errstate(all="ignore")
+def _descend(case: Case, story: Story) -> Array:
+    changes = {slip.aspect: slip.change for slip in story}
+    X, _, theta, alpha, num_iters = case.arguments
+    y, m = targets(case, story), len(X)
+    start = np.full(2, changes["start"]) if "start" in changes else theta.ravel()
+    rate = changes.get("alpha", alpha.item()) * changes.get("sign", 1) * changes.get("scale", lambda m: 1)(m)
+    gradient = changes.get("gradient", lambda X, y, theta: X.T @ (X @ theta - y))
+    first_in_turn, turns = changes.get("order", (np.inf, ()))
+    memory, integer = changes.get("memory"), changes.get("type")
+
+    path, carried = [start], np.zeros(2)
+    for step in range(changes.get("steps", int)(int(num_iters.item()))):
+        theta = path[-1].copy()
+        for moved in [[j] for j in turns] if step >= first_in_turn else [slice(None)]:
+            total = gradient(X, y, start if memory == "stale" else theta)
+            if memory == "shared sum":
+                total = np.cumsum(total) + carried[1]
+            elif memory == "shared within a step":
+                total = np.cumsum(total)
+            elif memory in ("sum", "divided sum"):
+                total = total + carried
+            carried[moved] = (total / m if memory == "divided sum" else total)[moved]
+            slope = np.trunc(total / m) if integer == "gradient" else total / m
+            theta[moved] = ((start if memory == "last step only" else theta) - rate * slope)[moved]
+            theta = np.trunc(theta) if integer == "theta" else theta
+        path.append(theta)
+    if integer == "result":
+        path[-1] = np.trunc(path[-1])
+    return np.array(path)

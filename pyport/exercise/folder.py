@@ -1,0 +1,93 @@
+"""An exercise of one's own: a folder of .m files and data, with an exercise.toml."""
+
+import difflib
+import tomllib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from pyport.bridge import mfile
+from pyport.errors import PyportError
+from pyport.exercise.model import Exercise, Function, Part, Tolerance, case_of, signature_of
+from pyport.exercise.reference import named_files
+
+FORMAT = 1
+ANSWERS = "answers.json"
+
+
+class _BadKey(Exception):
+    def __init__(self, key: str, problem: object) -> None:
+        super().__init__(f"{key}: {problem}")
+
+
+def read_exercise(folder: Path) -> Exercise:
+    file = folder if folder.suffix == ".toml" else folder / "exercise.toml"
+    if not file.is_file():
+        raise PyportError(f"{folder} is not an exercise: it has no exercise.toml.")
+    try:
+        return _exercise(tomllib.loads(mfile.decode(file.read_bytes())), file.parent)
+    except (tomllib.TOMLDecodeError, RecursionError, _BadKey) as error:
+        raise PyportError(f"{file}: {error}") from None
+
+
+def _exercise(table: dict[str, Any], folder: Path) -> Exercise:
+    if table.get("format") != FORMAT or isinstance(table["format"], bool):
+        raise _BadKey("format", f"must be {FORMAT}, the format that this pyport reads")
+    _only(table, "", ("format", "title", "setup", "rtol", "atol", "functions"))
+    title = _typed(table.get("title", folder.resolve().name), "title", str, "text")
+    setup = _typed(table.get("setup", ""), "setup", str, "text")
+    tolerance = Tolerance(**{key: _amount(table[key], key) for key in ("rtol", "atol") if key in table})
+    listed = _typed(table.get("functions"), "functions", dict, "one [functions.NAME] table for each function")
+    if not listed:
+        raise _BadKey("functions", "must have at least one function")
+    sources = mfile.read_folder(folder)
+    functions = tuple(_function(name, entry, sources) for name, entry in listed.items())
+    code = [setup, *listed, *(case.source for function in functions for case in function.cases)]
+    sources = mfile.needed(sources, code)
+    data = named_files([*code, *sources.values()], folder)
+    return Exercise(title, sources, data, setup, functions, tolerance, folder / ANSWERS)
+
+
+def _function(name: str, entry: Any, sources: dict[str, str]) -> Function:
+    key = f"functions.{name}"
+    _only(_typed(entry, key, dict, "a table"), f"{key}.", ("calls", "points"))
+    try:
+        signature = signature_of(sources, name)
+    except PyportError as error:
+        raise _BadKey(key, error) from None
+    calls = entry.get("calls")
+    if not (isinstance(calls, list) and calls and all(isinstance(call, str) for call in calls)):
+        raise _BadKey(f"{key}.calls", f'must be a list of calls, such as ["{name}(1)"]')
+    try:
+        cases = tuple(case_of(name, call) for call in calls)
+    except PyportError as error:
+        raise _BadKey(f"{key}.calls", error) from None
+
+    outputs, points = signature.outputs, entry.get("points", 1)
+    if isinstance(points, dict):
+        _only(points, f"{key}.points.", outputs)
+        amounts = [_amount(points.get(output), f"{key}.points.{output}") for output in outputs]
+    else:
+        amounts = [_amount(points, f"{key}.points") / len(outputs)] * len(outputs)
+    names = [name] if len(outputs) == 1 else [f"{name}.{output}" for output in outputs]
+    return Function(name, signature.parameters, outputs, tuple(map(Part, names, amounts)), cases)
+
+
+def _only(table: dict[str, Any], prefix: str, known: Collection[str]) -> None:
+    for key in table:
+        if key not in known:
+            near = difflib.get_close_matches(key, known, 1)
+            hint = f"did you mean {near[0]}?" if near else f"the keys here are {', '.join(known)}"
+            raise _BadKey(prefix + key, f"unknown key; {hint}")
+
+
+def _typed(value: Any, key: str, kind: type, description: str) -> Any:
+    if not isinstance(value, kind):
+        raise _BadKey(key, f"must be {description}")
+    return value
+
+
+def _amount(value: Any, key: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e300:
+        raise _BadKey(key, "must be a number from 0 up")
+    return float(value)

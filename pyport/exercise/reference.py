@@ -1,0 +1,63 @@
+"""The exercise that one .m file and a few calls make, for `compare`."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pyport.bridge import mfile
+from pyport.errors import PyportError
+from pyport.exercise.model import Absence, Exercise, Function, Part, Tolerance, case_of, signature_of
+
+MAX_DATA_BYTES = 100 * 10**6
+_FILE_NAME = re.compile(r"""(?<![\w)\]}.'])'([^'\n]+)'|"([^"\n]+)"|\bload\s+(?:-\w+\s+)*([\w./\\~-]+)""")
+
+
+def _file_names(code: str) -> list[str]:
+    return ["".join(groups) for groups in _FILE_NAME.findall(mfile.without_comments(code))]
+
+
+def _existing(name: str, folder: Path) -> Path | None:
+    """load('weights') also finds weights.mat."""
+    paths = (folder / os.path.expanduser(name + suffix) for suffix in ("", ".mat"))
+    return next((path for path in paths if os.path.isfile(path) and path.suffix != ".m"), None)
+
+
+def _read(path: Path) -> bytes:
+    if path.stat().st_size > MAX_DATA_BYTES:
+        raise PyportError(f"{path} is larger than the limit of {MAX_DATA_BYTES // 10**6} MB.")
+    return path.read_bytes()
+
+
+def named_files(code: Iterable[str], folder: Path) -> dict[str, bytes]:
+    """The files inside a folder that the code names: all that a confined Octave will be given."""
+    paths = (_existing(name, folder) for text in code for name in _file_names(text))
+    inside = [path for path in paths if path and path.resolve().is_relative_to(folder.resolve())]
+    return {Path(os.path.relpath(path, folder)).as_posix(): _read(path) for path in inside if ".." not in os.path.relpath(path, folder)}
+
+
+def from_reference(file: Path, calls: Sequence[str], setup: str, tolerance: Tolerance) -> Exercise:
+    if file.suffix != ".m" or not file.is_file():
+        raise PyportError(f"The reference must be an .m file, and {file} is not one.")
+    if not calls:
+        raise PyportError(f'Give at least one call, such as --call "{file.stem}(1)".')
+    sources = mfile.read_folder(file.parent)
+    signature = signature_of(sources, file.stem)
+
+    # The user's own words may name a file anywhere, so each one is brought into the sandbox.
+    data: dict[str, bytes] = {}
+
+    def brought_in(code: str) -> str:
+        for name in _file_names(code):
+            if path := _existing(name, Path()) or _existing(name, file.parent):
+                data[path.name] = _read(path)
+                code = code.replace(name, path.name) if Path(name).name != name else code
+        return code
+
+    setup = brought_in(setup)
+    cases = tuple(case_of(file.stem, brought_in(call)) for call in calls)
+    sources = mfile.needed(sources, [setup, file.stem, *calls])
+    data |= named_files(sources.values(), file.parent)
+    parts = tuple(Part(output, 1 / len(signature.outputs)) for output in signature.outputs)
+    function = Function(file.stem, signature.parameters, signature.outputs, parts, cases, Absence.UNFINISHED)
+    return Exercise(file.name, sources, data, setup, (function,), tolerance, exact_outputs=True)

@@ -1,0 +1,1 @@
+"""From the files of a hand-in to definitions that can be called."""

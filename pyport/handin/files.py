@@ -1,0 +1,218 @@
+"""The files of a hand-in, read into memory within limits. Nothing is ever extracted to disk."""
+
+import contextlib
+import io
+import os
+import posixpath
+import re
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from pyport.errors import PyportError
+
+MB = 10**6
+CODE_LIMITS = {".py": 2 * MB, ".m": 2 * MB, ".ipynb": 50 * MB}
+DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".data", ".mat", ".npy", ".npz")
+MAX_FILES, MAX_UNPACKED, MAX_READ, MAX_DATA, MAX_NESTING = 5000, 500 * MB, 100 * MB, 20 * MB, 3
+_LITTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv", "thumbs.db", "desktop.ini"}
+_UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+
+class Refused(Exception):
+    """A hand-in that is not opened; the message says why."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str  # as the hand-in's own code knows it
+    origin: str  # where it is in the folder or archive
+    size: int
+    read: Callable[[], bytes]
+    link: str | None = None  # the origin that it points to
+
+
+@dataclass
+class HandIn:
+    name: str
+    code: dict[str, bytes] = field(default_factory=dict)
+    data: dict[str, bytes] = field(default_factory=dict)
+    others: list[str] = field(default_factory=list)
+    # Files beside a single one. They can be imported or called, but offer no definitions.
+    library: dict[str, bytes] = field(default_factory=dict)
+    left_beside: Collection[str] = ()  # the names of modules beside a single file that were not read
+    refusal: str | None = None
+
+
+def is_litter(name: str) -> bool:
+    return name.lower() in _LITTER or (name.startswith((".", "~$")) and name != "..")
+
+
+def leaves(path: str) -> bool:
+    """Whether a path in an archive points outside it."""
+    return bool(re.match(r"/|[A-Za-z]:/", path)) or ".." in path.split("/")
+
+
+def _displayed(name: str) -> str:
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
+
+
+def folder_entries(root: Path, skipped: Collection[Path] = ()) -> Iterator[Entry]:
+    """Every file under a folder, and an entry ending in / for each empty folder. No link is followed."""
+    root = root.resolve()
+    unread = [(str(root), "")]
+    while unread:
+        folder, prefix = unread.pop()
+        try:
+            with os.scandir(folder) as listing:
+                found = sorted((item for item in listing if not is_litter(item.name)), key=lambda i: i.name)
+        except OSError:
+            yield Entry(prefix + "?.py", prefix + "?.py", 0, partial(_read_file, folder))  # fails when read
+            continue
+        if prefix and (not found or any(item.name == "pyvenv.cfg" for item in found)):
+            if not found:
+                yield Entry(prefix, prefix, 0, bytes)
+            continue
+        for item in found:
+            path = prefix + _displayed(item.name)
+            if item.is_symlink():
+                target = _displayed(os.path.relpath(os.path.realpath(item.path), root)).replace(os.sep, "/")
+                yield Entry(path, path, 0, bytes, target)
+            elif item.is_dir():
+                if Path(item.path) not in skipped:
+                    unread.append((item.path, path + "/"))
+            elif item.is_file():
+                yield Entry(path, path, item.stat().st_size, partial(_read_file, item.path))
+
+
+def _read_file(path: str | Path) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
+    for member in archive.infolist():
+        name = member.filename
+        if not member.flag_bits & 0x800:  # macOS writes UTF-8 without saying so
+            with contextlib.suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        path = re.sub(r"^(\./)+", "", unicodedata.normalize("NFC", name).replace("\\", "/"))
+        if not path or (not leaves(path) and any(map(is_litter, path.split("/")))):
+            continue
+        read = partial(_read_member, archive, member)
+        link = None
+        if stat.S_ISLNK(member.external_attr >> 16):
+            link = ".."
+            with contextlib.suppress(*_UNREADABLE):
+                target = read().decode() if member.file_size < 4096 else "/"
+                link = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+        yield Entry(path, path, member.file_size, read, link)
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    # Only deflate can be stopped at the size that the archive declares.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("it is not packed in the usual zip method, deflate")
+    if member.flag_bits & 1:
+        raise ValueError("it is protected by a password")
+    with archive.open(member) as file:
+        return file.read(member.file_size + 1)
+
+
+def gather(name: str, entries: Sequence[Entry]) -> HandIn:
+    """Read a hand-in's code and data, going into the archives among them."""
+    handin = HandIn(name)
+    try:
+        _Reader(handin).take(entries, 0)
+    except Refused as refusal:
+        return HandIn(name, refusal=str(refusal))
+    return handin
+
+
+class _Reader:
+    def __init__(self, handin: HandIn) -> None:
+        self.handin = handin
+        self.files = self.unpacked = self.bytes_read = 0
+
+    def take(self, entries: Sequence[Entry], depth: int) -> None:
+        self.files += len(entries)
+        if self.files > MAX_FILES:
+            raise Refused(f"It has more than {MAX_FILES:,} files.")
+        by_origin = {entry.origin: entry for entry in entries}
+        for entry in entries:
+            if leaves(entry.origin):
+                raise Refused(f"The path {entry.origin} leads outside its archive.")
+            if entry.link is not None:
+                target = by_origin.get(entry.link)
+                if target is None and not any(origin.startswith(entry.link + "/") for origin in by_origin):
+                    raise Refused(f"{entry.path} is a link that leads outside the hand-in.")
+                if target is not None and target.link is None:
+                    self._take_file(replace(target, path=entry.path), depth)
+            elif not entry.path.endswith("/"):
+                self._take_file(entry, depth)
+
+    def _take_file(self, entry: Entry, depth: int) -> None:
+        suffix = posixpath.splitext(entry.path)[1].lower()
+        if suffix == ".zip":
+            self._take_archive(entry, depth + 1)
+        elif suffix in CODE_LIMITS:
+            if entry.size > CODE_LIMITS[suffix]:
+                raise Refused(f"{entry.path} is larger than the limit of {CODE_LIMITS[suffix] // MB} MB.")
+            self.handin.code[entry.path] = self._read(entry)
+        elif suffix in DATA_SUFFIXES and entry.size + sum(map(len, self.handin.data.values())) <= MAX_DATA:
+            self.handin.data[entry.path] = self._read(entry)
+        else:
+            self.handin.others.append(entry.path)
+
+    def _take_archive(self, entry: Entry, depth: int) -> None:
+        if depth > MAX_NESTING:
+            raise Refused(f"It has archives nested more than {MAX_NESTING} deep.")
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(self._read(entry)))
+        except _UNREADABLE as error:
+            raise Refused(f"{entry.path} is a broken archive: {error}.") from None
+        members = list(zip_entries(archive))
+        self.unpacked += sum(member.size for member in members)
+        if self.unpacked > MAX_UNPACKED or any(member.size > MAX_READ for member in members):
+            raise Refused(
+                f"{entry.path} would unpack to more than {MAX_UNPACKED // MB} MB, "
+                f"or {MAX_READ // MB} MB in one file."
+            )
+        # An archive that is the whole hand-in adds nothing to the paths.
+        prefix = "" if self.files == 1 else entry.path[:-4] + "/"
+        self.take([replace(member, path=prefix + member.path) for member in members], depth)
+
+    def _read(self, entry: Entry) -> bytes:
+        self.bytes_read += entry.size
+        if self.bytes_read > MAX_READ:
+            raise Refused(f"Its code and archives come to more than {MAX_READ // MB} MB.")
+        try:
+            return entry.read()
+        except _UNREADABLE as error:
+            raise Refused(f"{entry.path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def open_handin(path: Path, with_neighbours: bool = False) -> HandIn:
+    """A folder, an archive or one file. A file's neighbours may be other people's, so they are not read."""
+    name = _displayed(Path(os.path.abspath(path)).name)
+    if path.is_dir():
+        entries = [entry for entry, _ in zip(folder_entries(path), range(MAX_FILES + 1), strict=False)]
+        return gather(name, entries)
+    if not path.is_file():
+        raise PyportError(f"There is no file or folder {path}.")
+    if path.is_symlink() and not path.resolve().is_relative_to(path.parent.resolve()):
+        return HandIn(name, refusal=f"{name} is a link that leads outside its folder.")
+    handin = gather(name, [Entry(name, name, path.stat().st_size, partial(_read_file, path))])
+    if path.suffix in CODE_LIMITS:
+        beside = [file for file in path.parent.glob("*.m" if path.suffix == ".m" else "*.py") if file != path]
+        if with_neighbours:
+            small = [file for file in beside if file.is_file() and file.stat().st_size <= CODE_LIMITS[".py"]]
+            handin.library = {file.name: file.read_bytes() for file in small}
+        else:
+            handin.left_beside = {file.stem for file in beside}
+    return handin

@@ -1,0 +1,69 @@
+"""Which of a hand-in's definitions stands for one of the exercise's functions."""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from pyport.exercise.model import Function
+from pyport.handin.definition import Definition
+
+_MOST_UNNAMED = 8
+
+
+@dataclass(frozen=True)
+class Candidates:
+    named: list[list[Definition]]  # best first; nothing but their results can choose within a group
+    unnamed: list[Definition]  # these count only if they behave like the function
+    rivals: list[Definition]  # those under its own name, however it is spelt
+
+
+def plain(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
+def _name_rank(function: Function, name: str, taken: set[str]) -> int | None:
+    if name == function.name:
+        return 0
+    if plain(name) == plain(function.name):
+        return 1
+    if plain(name) in taken or name.lower().startswith(("test", "plot", "draw", "show", "visual", "print")):
+        return None
+    if SequenceMatcher(None, plain(name), plain(function.name)).ratio() > 0.87:
+        return 2
+    return 3 if function.knowledge.names and re.fullmatch(function.knowledge.names, plain(name)) else None
+
+
+def candidates(function: Function, definitions: list[Definition], others: list[Function]) -> Candidates:
+    taken = {plain(other.name) for other in others if other is not function}
+    ranks = {definition: _name_rank(function, definition.name, taken) for definition in definitions}
+    named = [definition for definition in definitions if ranks[definition] is not None]
+    claimed = {d for d in definitions for other in others if _name_rank(other, d.name, set()) is not None}
+
+    def is_lesser(text: str) -> bool:
+        pattern = function.knowledge.lesser_names
+        return bool(pattern and re.search(pattern, plain(text)))
+
+    def standing(definition: Definition) -> tuple[object, ...]:
+        lesser_file = is_lesser((definition.place.file or "").rpartition("/")[2].rpartition(".")[0])
+        return (
+            is_lesser(definition.name),
+            lesser_file or definition.is_for_other_data,
+            max(ranks[definition] or 0, 1),
+            # Within one file, Python keeps the last.
+            any(
+                (later.name, later.place.file) == (definition.name, definition.place.file)
+                and later.is_for_other_data == definition.is_for_other_data
+                for later in named[named.index(definition) + 1 :]
+            ),
+            not definition.computes,
+            not definition.is_called,
+        )
+
+    standings = {definition: standing(definition) if len(named) > 1 else () for definition in named[:50]}
+    groups = [
+        sorted((d for d in standings if standings[d] == level), key=lambda d: ranks[d] or 0)
+        for level in sorted(set(standings.values()))
+    ]
+    enough = [d for d in definitions if d not in claimed and len(d.parameters) >= len(function.parameters) - 2]
+    unnamed = sorted(enough, key=lambda d: abs(len(d.parameters) - len(function.parameters)))[:_MOST_UNNAMED]
+    return Candidates(groups, unnamed, [d for d in named if not is_lesser(d.name)])

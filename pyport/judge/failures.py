@@ -1,0 +1,136 @@
+"""Whose fault a failure is: the hand-in's, or this machine's."""
+
+import re
+
+from pyport.handin.definition import Contents, Definition
+from pyport.result import Finding, Place
+from pyport.sandbox.calls import Failure, Outcome
+from pyport.sandbox.limits import Limits
+
+_ELSEWHERE = "To run it in the course's own environment, pass --python PATH."
+_OLD_SCALAR = re.compile(r"only 0-dimensional arrays can be converted|setting an array element with a sequence\.$")
+_OLD_PYTHON = re.compile(
+    r"name '(xrange|unicode|long|basestring|reduce|execfile|cmp)' is not defined"
+    r"|attribute '(clock|has_key|iteritems|itervalues|iterkeys|izip|maxint)'"
+)
+_OLD_LIBRARY = re.compile(
+    r"module 'numpy' has no attribute '(float|int|bool|object|complex|str|mat|asscalar|product|NAN|NINF|PINF"
+    r"|alltrue|sometrue|round_|cumproduct|row_stack|trapz|in1d|math)'|was removed in the NumPy|was removed from"
+    r"|[mM]odule 'scipy' has no attribute|cannot import name|inhomogeneous shape"
+    r"|'(DataFrame|Series)' object has no attribute '(as_matrix|ix|append|reshape|get_values|ravel)'"
+)
+
+
+def is_old_scalar(failure: Failure | None) -> bool:
+    """Whether this may be a 1-element array used as a number, which NumPy allowed before 2.4."""
+    return bool(failure and _OLD_SCALAR.search(failure.message))
+
+
+def place_of(failure: Failure, definition: Definition) -> Place:
+    return failure.frames[-1] if failure.frames else definition.place
+
+
+def old_numpy(failure: Failure, definition: Definition) -> Finding:
+    message = (
+        f"{definition.name} uses a 1-element array as a number, which needs a NumPy older than 2.4 "
+        f"({failure.types[0]}: {failure.message}). {_ELSEWHERE}"
+    )
+    return Finding("older-numpy", message, place_of(failure, definition), guide="flat-and-column-vectors")
+
+
+def obstacle(outcome: Outcome, definition: Definition, contents: Contents) -> Finding | None:
+    """Why a call could not be made here, if that is not the function's fault."""
+    failure = outcome.failure
+    if failure is None:
+        return None
+    if not definition.is_python:
+        absent = sorted(set(definition.needs) & contents.absent - {d.name for d in contents.definitions})
+        if absent and "Octave:undefined-function" in failure.types:
+            return _missing_file(f"{absent[0]}.m", place_of(failure, definition))
+        if "Octave:syntax-error" in failure.types or failure.message.startswith("parse error"):
+            text = re.sub(r"\S*pyport_files\d+[/\\]private[/\\]", "", " ".join(failure.message.split()))
+            return Finding("syntax-error", f"Octave cannot read it: {text}", definition.place)
+        return None
+    if "NameError" in failure.types:
+        name = failure.message.split("'")[1] if "'" in failure.message else ""
+        causes = [load for load in outcome.load_failures if name in load.binds or "*" in load.binds]
+        if causes:
+            # A NameError at the top level is itself the result of an earlier failure.
+            root = causes[0] if "NameError" not in causes[0].types else outcome.load_failures[0]
+            return _of_surroundings(root, definition, contents) or _of_top_level(root, definition)
+    if "ImportError" in failure.types and (others := [f for f in outcome.load_failures if "ImportError" not in f.types]):
+        return _of_surroundings(others[0], definition, contents) or _of_top_level(others[0], definition)
+    return _of_surroundings(failure, definition, contents)
+
+
+def doubt(outcome: Outcome, definition: Definition) -> Finding | None:
+    """Why wrong numbers may come from the state that we gave a function, and not from the function."""
+    if broken := [load for load in outcome.load_failures if "ImportError" not in load.types]:
+        return _of_top_level(broken[0], definition)
+    variables = ", ".join(sorted(definition.variables))
+    if outcome.guessed_data:
+        message = f"{definition.name} depends on {outcome.guessed_data}, which was not handed in."
+        return Finding("missing-file", message, definition.place)
+    if variables and definition.is_for_other_data:
+        message = f"{definition.name} reads {variables}, set at the top level for another data set."
+        return Finding("uses-global", message, definition.place)
+    return None
+
+
+def _missing_file(name: str, place: Place) -> Finding:
+    return Finding("missing-file", f"It needs {name}. To include that file, check the folder that holds both.", place)
+
+
+def _of_top_level(failure: Failure, definition: Definition) -> Finding:
+    place, error = place_of(failure, definition), f"{failure.types[0]}: {failure.message}"
+    if "SyntaxError" in failure.types:
+        message = f"This Python cannot read a part that {definition.name} needs ({error}). If it is written for Python 2, pass --python PATH."
+        return Finding("syntax-error", message, place)
+    return Finding("top-level-failed", f"A top-level statement that {definition.name} needs failed ({error}).", place)
+
+
+def _of_surroundings(failure: Failure, definition: Definition, contents: Contents) -> Finding | None:
+    place, error = place_of(failure, definition), f"{failure.types[0]}: {failure.message}"
+    if "ImportError" in failure.types and re.search(r"\bpyport\b", failure.message):
+        return imports_reference(place)
+    py2_error = definition.is_python2 and {"TypeError", "IndexError"} & set(failure.types) and re.search(
+        r"'float'|only integers|'(map|zip|range|filter|dict_\w+)'", failure.message
+    )
+    if _OLD_PYTHON.search(failure.message) or py2_error:
+        return Finding("older-python", f"It needs an older Python ({error}). {_ELSEWHERE}", place)
+    if _OLD_LIBRARY.search(failure.message):
+        first_line = error.split("\n")[0]
+        return Finding("older-numpy", f"It needs an older NumPy, SciPy or pandas ({first_line}). {_ELSEWHERE}", place)
+    if "ImportError" in failure.types:
+        module = failure.message.rpartition(" ")[2].strip("'.")
+        if module in contents.absent:
+            return _missing_file(f"{module}.py", place)
+        message = f"It needs a module that is neither installed nor handed in ({error}). {_ELSEWHERE}"
+        return Finding("missing-package", message, place)
+    if {"OSError", "IOError"} & set(failure.types):
+        message = f"It needs a file or a service that it cannot have while it is checked ({error})."
+        return Finding("blocked", message, place)
+    return None
+
+
+def imports_reference(place: Place) -> Finding:
+    return Finding("imports-reference", "It imports pyport's own port, so it has no work of its own to check.", place)
+
+
+def fault(failure: Failure, label: str, definition: Definition, contents: Contents, limits: Limits) -> Finding:
+    """A failure that is the function's own."""
+    name, place = definition.name, place_of(failure, definition)
+    if "Timeout" in failure.types:
+        message = f"{name} did not return in time on {label}. Look for a loop whose condition never changes."
+        return Finding("timeout", message, place)
+    if "MemoryError" in failure.types:
+        message = (
+            f"{name} needed more than {limits.megabytes} MB on {label}. "
+            "Look for a list or an array that grows without end."
+        )
+        return Finding("memory", message, place)
+    if "Ended" in failure.types:
+        return Finding("raised", f"{name} never returned on {label}: {failure.message}.", place)
+    trace = "".join(f"\n  {frame}: {contents.line(frame).strip()[:200]}" for frame in failure.frames)
+    error = f"{failure.types[0]}: {failure.message}".rstrip(": ")
+    return Finding("raised", f"{name} failed on {label}.{trace}\n  {error}", place)

@@ -1,0 +1,200 @@
+"""Find the author's way of calling a definition: the one attempt by which it is then judged."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pyport.exercise.model import Case, Diagnosis, Exercise, Function, Role
+from pyport.handin.binding import Binding
+from pyport.handin.conventions import Convention, conventions
+from pyport.handin.definition import Contents, Definition
+from pyport.judge import comparison, diagnosis, failures
+from pyport.judge.attempt import Attempt
+from pyport.sandbox.runner import Runner
+
+_MOST_FATAL = 2  # a loop can be endless under a wrong convention only, but each costs seconds
+_SHORTLIST = 3
+_SHAPE_ERRORS = {"ValueError", "IndexError", "TypeError", "AttributeError", "KeyError", "AssertionError"}
+RIGHT, EXPLAINED, PLAUSIBLE, BROADCAST, RETURNED, FAILED, MISFIT = range(7)
+
+
+class Search:
+    def __init__(
+        self, exercise: Exercise, function: Function, definition: Definition, contents: Contents, runner: Runner
+    ) -> None:
+        self.exercise, self.function, self.definition = exercise, function, definition
+        self.contents, self.runner = contents, runner
+        self.attempts: list[Attempt] = []
+        self._usual = conventions(function).usual
+        self._fatal = 0
+        self._long_only = False
+        self._diagnoses: dict[tuple[Attempt, int], list[Diagnosis]] = {}
+
+    def cases(self, binding: Binding, *roles: Role) -> list[Case]:
+        """The cases of these roles that can be put to a definition which lacks some parameters."""
+        cases = [case for case in self.function.cases if case.role in roles]
+        if not binding.unset:
+            return cases
+        usual = next((c for c in self.function.cases if c.role is Role.FULL), self.function.cases[0]).arguments
+        return [case for case in cases if all(np.array_equal(case.arguments[k], usual[k]) for k in binding.unset)]
+
+    def deciding(self, binding: Binding) -> list[Case]:
+        if self._long_only:
+            return [c for c in self.cases(binding, Role.FULL, Role.SPARE) if c.expected[-1].size > 100]
+        return self.cases(binding, Role.SHORT, Role.FULL, *[Role.SPARE] * bool(binding.unset))
+
+    def _brief(self, binding: Binding) -> list[Case]:
+        deciding = self.deciding(binding)
+        return [case for case in deciding if case.role is Role.SHORT] or deciding
+
+    def _probes(self, binding: Binding) -> list[Case]:
+        """An exercise that we know has a first case that tells conventions apart. Another may not."""
+        return self._brief(binding)[: 1 if self.function.knowledge.parameters else None]
+
+    def run(self, work: Sequence[tuple[Attempt, list[Case]]]) -> None:
+        wanted = [(attempt, case) for attempt, cases in work for case in cases if case not in attempt.outcomes]
+        if wanted:
+            outcomes = self.runner.run([attempt.call(case, self.runner.limits) for attempt, case in wanted])
+            for (attempt, case), outcome in zip(wanted, outcomes, strict=False):
+                attempt.record(case, outcome)
+            self._fatal += bool(outcomes[-1].failure and outcomes[-1].failure.fatal)
+
+    def complete(self, attempt: Attempt, cases: list[Case]) -> None:
+        if not any(outcome.failure and outcome.failure.fatal for outcome in attempt.outcomes.values()):
+            self.run([(attempt, cases)])
+
+    def best(self, bindings: list[Binding], first: Convention | None = None) -> Attempt:
+        """The attempt to judge by, with every deciding case run."""
+        best = self._settle(bindings, first)
+        failed = best.failure(self.deciding(best.binding))
+        if failed and "ZeroDivisionError" in failed[1].types and self.cases(best.binding, Role.SPARE):
+            # Progress printed every num_iters // 100 steps fails only on our short cases.
+            self._long_only, self.attempts = True, []
+            self._diagnoses.clear()
+            best = self._settle(bindings, best.convention)
+        return best
+
+    def _settle(self, bindings: list[Binding], first: Convention | None) -> Attempt:
+        best = self._explore(bindings, first)
+        if best is None:
+            self._retry_with_old_numpy()
+            shortlist = sorted(self.attempts, key=self.rank)[:_SHORTLIST]
+            for attempt in shortlist:
+                self.complete(attempt, self._brief(attempt.binding))
+            best = min(shortlist, key=self.rank)
+        self.complete(best, self.deciding(best.binding))
+        return best
+
+    def _explore(self, bindings: list[Binding], first: Convention | None) -> Attempt | None:
+        tried: set[Convention] = set()
+        for stage in self._stages(first):
+            fresh = [convention for convention in stage if convention not in tried]
+            tried.update(fresh)
+            attempts = [Attempt(self.exercise, self.function, self.definition, b, c) for b in bindings for c in fresh]
+            self.run([(attempt, self._probes(attempt.binding)) for attempt in attempts])
+            self.attempts += [attempt for attempt in attempts if attempt.outcomes]
+            for attempt in attempts:
+                if attempt.mainly_right(self._probes(attempt.binding)):
+                    brief = self._brief(attempt.binding)
+                    self.complete(attempt, brief)
+                    if all(attempt.right(brief)) or (attempt.mainly_right(brief) and self._accounted(attempt)):
+                        return attempt
+            if self._fatal >= _MOST_FATAL:
+                break
+        return None
+
+    def _accounted(self, attempt: Attempt) -> bool:
+        """Whether its minor outputs are wrong in a way that no other convention would mend."""
+        return any(found.telling for found in self.diagnoses(attempt))
+
+    def _stages(self, first: Convention | None) -> Iterator[list[Convention]]:
+        options = conventions(self.function)
+        yield options.usual[:1]
+        if not self.definition.is_python:
+            return
+        yield from ([convention] for convention in (*[first] * bool(first), *options.usual) if convention)
+        yield options.mixed
+        # np.matrix makes * a matrix product, and lists make [:] a copy: under either, a real mistake
+        # could pass. So they need some sign that the author uses them.
+        known = bool(self.function.knowledge.parameters)
+        if self._mentions(r"(?:\.|\bas|= *)mat(rix)? *\(") or (known and not self.definition.is_called):
+            yield options.held["matrix"]
+        if "pandas" in self.contents.libraries or {"iloc", "values", "to_numpy"} & set(self.definition.needs):
+            yield options.held["pandas"]
+        unexplained = all(self.rank(attempt)[0] > EXPLAINED for attempt in self.attempts)
+        listed = [name for a in self.attempts[:1] for name in a.binding.parameters.values()]
+        if unexplained or any(self._mentions(rf"(?m)^\w*{name}\w* *= *\[") for name in listed):
+            yield options.held["list"]
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(self.contents.texts.values())
+
+    def _mentions(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self._text))
+
+    def _retry_with_old_numpy(self) -> None:
+        """Put a retry in the place of each attempt that may have failed only because NumPy is new."""
+        stuck = [a for a in self.attempts if any(failures.is_old_scalar(o.failure) for o in a.outcomes.values())]
+        retries = [Attempt(a.exercise, a.function, a.definition, a.binding, a.convention, True) for a in stuck]
+        self.run([(retry, self._probes(retry.binding)) for retry in retries])
+        self.attempts += [retry for retry in retries if retry.seen(self._probes(retry.binding))]
+
+    def diagnoses(self, attempt: Attempt, with_reruns: bool = False) -> list[Diagnosis]:
+        deciding, knowledge = self.deciding(attempt.binding), self.function.knowledge
+        seen = attempt.seen(deciding)
+        key = attempt, len(seen)
+        if key not in self._diagnoses:
+            self._diagnoses[key] = knowledge.diagnose(seen, attempt.agrees) if seen else []
+        found = self._diagnoses[key]
+        if found or knowledge.complete or not seen:
+            return found
+        rerun = (lambda case, arguments: self.rerun(attempt, case, arguments)) if with_reruns else None
+        return diagnosis.diagnose(self.function.outputs, seen, attempt.agrees, rerun)
+
+    def rerun(self, attempt: Attempt, case: Case, arguments: tuple[Any, ...]) -> Sequence[Any] | None:
+        """The outputs for other arguments, outside the record."""
+        if self._fatal >= _MOST_FATAL:
+            return None
+        changed, spare = replace(case, arguments=arguments), replace(attempt, outcomes={}, _outputs={}, _right={})
+        self.run([(spare, [changed])])
+        return next((outputs for _, outputs in spare.seen([changed])), None)
+
+    def rank(self, attempt: Attempt) -> tuple[Any, ...]:
+        """Lower is likelier to be how the author calls it."""
+        ran = [case for case in self.deciding(attempt.binding) if case in attempt.outcomes]
+        right = attempt.right(ran)
+        unusual = attempt.convention not in self._usual
+        return self._standing(attempt, ran, right, unusual), -sum(right), attempt.old_numpy, unusual, -len(attempt.seen(ran))
+
+    def _standing(self, attempt: Attempt, ran: list[Case], right: list[bool], unusual: bool) -> int:
+        if attempt.mainly_right(ran):
+            return RIGHT
+        wrong = {k for k, part in enumerate(self.function.parts) if not (right[k] or part.minor)}
+        failed, seen = attempt.failure(ran), attempt.seen(ran)
+        if failed:
+            if self.function.knowledge.diagnose_error(failed[1].message, failed[0]) and not unusual:
+                return BROADCAST
+            if not seen or unusual:
+                return MISFIT if _SHAPE_ERRORS & set(failed[1].types) else FAILED
+        if not seen:
+            return MISFIT
+        found = [each for each in self.diagnoses(attempt) if wrong & set(each.outputs)]
+        if any(each.code == "broadcast" for each in found):
+            return MISFIT if unusual else BROADCAST
+        if found and wrong <= {k for each in found for k in each.outputs} and (found[0].telling or not unusual):
+            return EXPLAINED
+        errors = [_error(outputs[k], case.expected[k]) for case, outputs in seen for k in wrong]
+        # Unusual conventions are many, and most of them make nonsense of any function.
+        if max(errors) < (0.5 if unusual else np.inf):
+            return PLAUSIBLE
+        return MISFIT if unusual else RETURNED
+
+
+def _error(actual: Any, expected: Any) -> float:
+    array = comparison.aligned(actual, expected) if isinstance(expected, np.ndarray) else None
+    return np.inf if array is None else comparison.worst_error(array, expected)

@@ -1,0 +1,1 @@
+"""The exercise itself: its walk-through, its figures, and the same method on a user's table."""

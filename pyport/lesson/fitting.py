@@ -1,0 +1,172 @@
+"""Linear regression on a user's own table."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyport.errors import PyportError
+from pyport.lesson.table import read_table
+from pyport.port import computeCost, gradientDescent
+from pyport.port.arguments import Array
+from pyport.result import FORMAT
+
+DEFAULT_ALPHA, DEFAULT_STEPS, MAX_STEPS = 0.01, 1500, 10**8
+_BLOCK = 2048  # rows that one QR keeps in the processor's cache
+
+
+@dataclass(frozen=True)
+class Descent:
+    alpha: float
+    largest_alpha: float
+    J_history: Array
+
+
+@dataclass(frozen=True)
+class Fit:
+    features: list[str]
+    target: str
+    X: Array  # with its column of ones
+    y: Array
+    theta: Array
+    cost: float
+    optimum: Array
+    least_cost: float
+    descent: Descent | None
+    notes: list[str]
+
+    def predict(self, features: ArrayLike) -> float:
+        """The prediction for one example, given without the leading 1."""
+        example = np.ravel(features)
+        if example.size != len(self.features) or not np.isfinite(example).all():
+            needed = f"{len(self.features)} finite number{'s' * (len(self.features) > 1)}"
+            raise PyportError(f"A prediction needs {needed}, for {', '.join(self.features)}.")
+        return float(np.append(1, example) @ self.theta.ravel())
+
+    @property
+    def distance(self) -> float:
+        """How far theta is from the optimum."""
+        return float(np.linalg.norm(self.theta - self.optimum))
+
+    def to_json(self, examples: Sequence[Sequence[float]] = ()) -> dict[str, Any]:
+        descent = self.descent and {
+            "alpha": self.descent.alpha,
+            "largest_alpha": self.descent.largest_alpha,
+            "iters": len(self.descent.J_history),
+            "optimum": self.optimum.ravel().tolist(),
+            "least_cost": self.least_cost,
+            "distance": self.distance,
+        }
+        return {
+            "format": FORMAT,
+            "rows": len(self.y),
+            "features": self.features,
+            "target": self.target,
+            "theta": self.theta.ravel().tolist(),
+            "cost": self.cost,
+            "descent": descent,
+            "predictions": [self.predict(example) for example in examples],
+            "notes": self.notes,
+        }
+
+    def describe(self, examples: Sequence[Sequence[float]] = ()) -> str:
+        method = "least squares"
+        if self.descent:
+            method = f"{len(self.descent.J_history)} steps of descent with alpha {self.descent.alpha:g}"
+        names = ["intercept", *self.features]
+        width = max(map(len, names))
+        lines = [f"{self.target}, fitted to {len(self.y)} rows by {method}"]
+        lines += [f"  {name:<{width}}  {value: .9g}" for name, value in zip(names, self.theta.flat, strict=True)]
+        lines.append(f"Cost: {self.cost:.9g}")
+        if self.descent:
+            optimum = ", ".join(f"{value:.9g}" for value in self.optimum.flat)
+            lines.append(f"Optimum: [{optimum}], with cost {self.least_cost:.9g}")
+            lines.append(f"The descent ended {self.distance:.3g} away from it.")
+        for example in examples:
+            lines.append(f"Prediction for {', '.join(f'{x:.15g}' for x in example)}: {self.predict(example):.9g}")
+        return "\n".join(lines)
+
+
+def condensed(X: Array, y: Array) -> tuple[Array, Array]:
+    """A problem of at most n + 1 rows with the same cost at every theta, and so the same descent.
+
+    The R of a QR of [X y] keeps the length of X theta - y. Rescaling it makes up for the smaller m.
+    """
+    blocks = [np.hstack([X[k : k + _BLOCK], y[k : k + _BLOCK]]) for k in range(0, len(y), _BLOCK)]
+    R = np.linalg.qr(np.vstack([np.linalg.qr(block, mode="r") for block in blocks]), mode="r")
+    R *= np.sqrt(len(R) / len(y))
+    return R[:, :-1], R[:, -1:]
+
+
+def descend(X: Array, y: Array, alpha: float | None, iters: int) -> tuple[Array, Descent]:
+    """The descent from zeros, at a cost for each step that does not grow with the number of rows."""
+    X, y = condensed(X, y)
+    largest = float(2 * len(y) / np.linalg.norm(X, 2) ** 2)
+    if alpha is None:
+        alpha = DEFAULT_ALPHA if largest > DEFAULT_ALPHA else float(f"{largest / 2:.2g}")
+    if not alpha > 0:
+        raise PyportError(f"alpha must be above 0, not {alpha:g}.")
+    if alpha >= largest:
+        raise PyportError(f"alpha {alpha:g} diverges on this table. The largest that converges is {largest:.5g}.")
+    theta, J_history = gradientDescent(X, y, np.zeros(X.shape[1]), alpha, iters)
+    return theta, Descent(alpha, largest, J_history)
+
+
+def _least_squares(X: Array, y: Array) -> tuple[Array, bool]:
+    """The best theta, and whether it is the only one. Centring and scaling keep years and timestamps exact."""
+    mean = X[:, 1:].mean(axis=0)
+    spread = np.ptp(X[:, 1:], axis=0)
+    scale = np.where(spread > 0, spread, np.inf)
+    slopes, _, rank, _ = np.linalg.lstsq((X[:, 1:] - mean) / scale, y - y.mean())
+    slopes = slopes.ravel() / scale
+    return np.append(y.mean() - mean @ slopes, slopes).reshape(-1, 1), bool(rank == len(slopes))
+
+
+def _column(names: list[str], target: str | int | None) -> int:
+    if target is None:
+        return len(names) - 1
+    wanted = str(target).strip()
+    matches = [k for k, name in enumerate(names) if name == wanted]
+    matches = matches or [k for k, name in enumerate(names) if name.casefold() == wanted.casefold()]
+    if len(matches) == 1:
+        return matches[0]
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    raise PyportError(
+        f"The target {wanted!r} is not one column. Give a number from 1 to {len(names)}, "
+        f"or one of: {', '.join(names)}."
+    )
+
+
+@np.errstate(all="ignore")
+def fit(
+    path: str | os.PathLike[str],
+    *,
+    target: str | int | None = None,
+    alpha: float | None = None,
+    iters: int | None = None,
+    decimal: str | None = None,
+) -> Fit:
+    """Fit the table's last column, or `target`, to the others. With `alpha` or `iters`, do it by descent."""
+    if iters is not None and not 0 <= iters <= MAX_STEPS:
+        raise PyportError(f"iters must be from 0 to {MAX_STEPS}.")
+    table = read_table(Path(path), decimal)
+    if abs(table.values).max() > 1e150:
+        raise PyportError(f"{path} has numbers above 1e150, whose squares overflow. Change their unit.")
+    column = _column(table.names, target)
+    y = table.values[:, [column]]
+    X = np.column_stack([np.ones(len(y)), np.delete(table.values, column, axis=1)])
+    optimum, unique = _least_squares(X, y)
+    notes = table.notes
+    if not unique:
+        notes.append("columns are constant or depend on one another, so other values of theta fit as well")
+    theta, descent = optimum, None
+    if alpha is not None or iters is not None:
+        theta, descent = descend(X, y, alpha, DEFAULT_STEPS if iters is None else iters)
+    features = table.names[:column] + table.names[column + 1 :]
+    costs = computeCost(X, y, theta), computeCost(X, y, optimum)
+    return Fit(features, table.names[column], X, y, theta, costs[0], optimum, costs[1], descent, notes)

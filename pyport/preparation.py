@@ -1,0 +1,64 @@
+"""From a user's options to an exercise with Octave's answers in it."""
+
+import contextlib
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from pyport.bridge.locate import require_octave
+from pyport.errors import PyportError
+from pyport.exercise import answers
+from pyport.exercise.model import Absence, Exercise
+from pyport.resources import cache_folder
+from pyport.sandbox.host import Sandbox
+from pyport.sandbox.runner import Runner
+
+
+def chosen_exercise(
+    folder: str | os.PathLike[str] | None, seed: int | None = None, points: Mapping[str, float] | None = None
+) -> Exercise:
+    """The exercise in a folder, or ex1."""
+    if folder is None:
+        from pyport.exercise.ex1.definition import ex1_exercise
+
+        exercise = ex1_exercise()
+    else:
+        from pyport.exercise.folder import read_exercise
+
+        exercise = read_exercise(Path(folder))
+    return _with_points(exercise if seed is None else answers.seeded(exercise, seed), points or {})
+
+
+def _with_points(exercise: Exercise, points: Mapping[str, float]) -> Exercise:
+    scored = [part.name for f in exercise.functions if f.absence is not Absence.NOTHING for part in f.parts]
+    for name, amount in points.items():
+        if name not in scored:
+            raise PyportError(f"There is no part {name!r} to give points to. The parts are {', '.join(scored)}.")
+        if not 0 <= amount < 1e300:
+            raise PyportError(f"The points for {name} must be a number from 0 up.")
+    functions = tuple(
+        replace(f, parts=tuple(replace(part, points=points.get(part.name, part.points)) for part in f.parts))
+        for f in exercise.functions
+    )
+    return replace(exercise, functions=functions)
+
+
+def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
+    """Take the answers from the exercise's recording, else from an earlier run, else from a live Octave."""
+    if recorded := answers.load(exercise, exercise.answers_file):
+        return recorded
+    need = "These cases have no recorded answers."
+    if exercise.answers_file:
+        stale = "are stale: the exercise has changed since" if exercise.answers_file.exists() else "have not been"
+        need = f"The answers in {exercise.answers_file} {stale} recorded. Run `pyport record` where there is an Octave."
+        need = need.replace("since recorded", "since they were recorded")
+    cached = cache_folder() / "answers" / f"{answers.key(exercise)}.json"
+    if known := answers.load(exercise, cached):
+        return known
+    require_octave(need)
+    replies = answers.ask(exercise, Runner(sandbox).replies)
+    live = answers.answered(exercise, replies, "live")
+    with contextlib.suppress(OSError):  # a read-only home costs only time
+        answers.save(exercise, replies, cached)
+    return live

@@ -1,0 +1,1 @@
+"""Results as text, HTML, CSV, JUnit and Gradescope's JSON."""

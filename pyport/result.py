@@ -1,0 +1,129 @@
+"""What checking one hand-in gives. Everything in report/ shows this and nothing else."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+FORMAT = 1
+Verdict = Literal["faithful", "equivalent", "partial", "wrong", "unfinished", "unchecked"]
+Status = Literal["pass", "fail", "missing", "unchecked"]
+MEANINGS: dict[Verdict, str] = {
+    "faithful": "Octave's numbers, names and shapes",
+    "equivalent": "Octave's numbers, under other names or conventions",
+    "partial": "the main results are right, but something is missing or differs",
+    "wrong": "a result differs from Octave's, or a function fails",
+    "unfinished": "part of the exercise has not been written yet",
+    "unchecked": "it cannot be judged here; a person must look",
+}
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str | None = None
+    cell: int | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        steps = [self.file, self.cell and f"cell {self.cell}", self.line and f"line {self.line}"]
+        return ", ".join(step for step in steps if step)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing to tell the author. A note costs no points."""
+
+    code: str
+    message: str
+    place: Place = Place()
+    note: bool = False
+    guide: str = ""
+
+    @property
+    def guide_path(self) -> str | None:
+        return f"docs/translating.md#{self.guide}" if self.guide else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "code": self.code,
+            "message": self.message,
+            **vars(self.place),
+            "note": self.note,
+            "guide": self.guide_path,
+        }
+
+
+@dataclass(frozen=True)
+class Used:
+    """Which definition stood for one of the exercise's functions, and how it was called."""
+
+    function: str
+    name: str
+    place: Place
+    convention: str
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    place: Place
+    lines: list[str]
+
+    def holds(self, place: Place) -> bool:
+        same = (place.file, place.cell) == (self.place.file, self.place.cell)
+        return same and 0 <= (place.line or 0) - (self.place.line or 1) < len(self.lines)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """The hand-in's curve and Octave's, as (x, y) points."""
+
+    title: str
+    x_label: str
+    y_label: str
+    octave: list[tuple[float, float]]
+    handin: list[tuple[float, float]]
+    log_x: bool = False
+    dots: bool = False
+
+
+@dataclass
+class Result:
+    submission: str
+    verdict: Verdict
+    parts: dict[str, Status]
+    points: dict[str, float]
+    findings: list[Finding]
+    extras: dict[str, Status] = field(default_factory=dict)
+    used: list[Used] = field(default_factory=list)
+    answered_by: str = ""
+    excerpts: list[Excerpt] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict in ("faithful", "equivalent")
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(self.points.values()), 6)
+
+    @property
+    def score(self) -> float | None:
+        if self.verdict == "unchecked":
+            return None
+        return round(sum((self.points[part] for part, got in self.parts.items() if got == "pass"), 0.0), 6)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "submission": self.submission,
+            "verdict": self.verdict,
+            "score": self.score,
+            "max_score": self.max_score,
+            "parts": self.parts,
+            "extras": self.extras,
+            "findings": [finding.to_json() for finding in self.findings],
+            "functions": [
+                {"function": u.function, "name": u.name, **vars(u.place), "convention": u.convention}
+                for u in self.used
+            ],
+            "answered_by": self.answered_by,
+        }
