@@ -51,8 +51,7 @@ def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
     need = "These cases have no recorded answers."
     if exercise.answers_file:
         stale = "are stale: the exercise has changed since" if exercise.answers_file.exists() else "have not been"
-        need = f"The answers in {exercise.answers_file} {stale} recorded. Run `pyport record` where there is an Octave."
-        need = need.replace("since recorded", "since they were recorded")
+        need = f"The answers in {exercise.answers_file} {state}; `pyport record` makes them, with Octave."
     cached = cache_folder() / "answers" / f"{answers.key(exercise)}.json"
     if known := answers.load(exercise, cached):
         return known

@@ -6,6 +6,7 @@ from typing import Any, Literal
 FORMAT = 1
 Verdict = Literal["faithful", "equivalent", "partial", "wrong", "unfinished", "unchecked"]
 Status = Literal["pass", "fail", "missing", "unchecked"]
+PASSING = ("faithful", "equivalent")
 MEANINGS: dict[Verdict, str] = {
     "faithful": "Octave's numbers, names and shapes",
     "equivalent": "Octave's numbers, under other names or conventions",
@@ -99,7 +100,7 @@ class Result:
 
     @property
     def passed(self) -> bool:
-        return self.verdict in ("faithful", "equivalent")
+        return self.verdict in PASSING
 
     @property
     def max_score(self) -> float:
@@ -122,8 +123,7 @@ class Result:
             "extras": self.extras,
             "findings": [finding.to_json() for finding in self.findings],
             "functions": [
-                {"function": u.function, "name": u.name, **vars(u.place), "convention": u.convention}
-                for u in self.used
+                {"function": u.function, "name": u.name, **vars(u.place), "convention": u.convention} for u in self.used
             ],
             "answered_by": self.answered_by,
         }

@@ -59,13 +59,10 @@ async def _download(prefix: Path) -> None:
     import rattler
 
     print("Asking conda-forge for Octave 10...", file=sys.stderr)
-    packages = await rattler.solve(
-        ["conda-forge"], ["octave 10.*"], virtual_packages=rattler.VirtualPackage.detect()
-    )
+    packages = await rattler.solve(["conda-forge"], ["octave 10.*"], virtual_packages=rattler.VirtualPackage.detect())
     megabytes = sum(package.size or 0 for package in packages) / 1e6
     print(
-        f"Installing {len(packages)} packages into {prefix}: "
-        f"{megabytes:.0f} MB to download, about 2 GB on disk.",
+        f"Installing {len(packages)} packages into {prefix}: {megabytes:.0f} MB to download, about 2 GB on disk.",
         file=sys.stderr,
     )
     await rattler.install(packages, prefix, show_progress=True, execute_link_scripts=False)

@@ -98,6 +98,10 @@ class Knowledge:
     signs = ""  # a pattern for names that show the job being done outside any function
     complete = False  # whether `diagnose` replaces the diagnoses that hold for any exercise
 
+    def regroup(self, items: list[Any]) -> list[Any]:
+        """The returned items, with any that make up one output joined."""
+        return items
+
     def gather(self, items: Sequence[Any], case: Case) -> dict[str, Any]:
         """Outputs that can be put together from what was returned, by description."""
         return {}

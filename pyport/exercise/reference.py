@@ -33,7 +33,11 @@ def named_files(code: Iterable[str], folder: Path) -> dict[str, bytes]:
     """The files inside a folder that the code names: all that a confined Octave will be given."""
     paths = (_existing(name, folder) for text in code for name in _file_names(text))
     inside = [path for path in paths if path and path.resolve().is_relative_to(folder.resolve())]
-    return {Path(os.path.relpath(path, folder)).as_posix(): _read(path) for path in inside if ".." not in os.path.relpath(path, folder)}
+    return {
+        Path(os.path.relpath(path, folder)).as_posix(): _read(path)
+        for path in inside
+        if ".." not in os.path.relpath(path, folder)
+    }
 
 
 def from_reference(file: Path, calls: Sequence[str], setup: str, tolerance: Tolerance) -> Exercise:

@@ -1,7 +1,6 @@
 """Load the statements that pyport chose from a hand-in, and nothing else of it."""
 
 from __future__ import annotations
-
 import __future__
 
 import copy

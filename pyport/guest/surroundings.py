@@ -25,7 +25,7 @@ DISPLAY = {"IPython", "bokeh", "google", "ipywidgets", "matplotlib", "mpl_toolki
 class Nothing(object):
     """Takes any use without effect."""
 
-    __all__: list[str] = []
+    __all__ = ()
     __array_ufunc__ = None
 
     def __getattr__(self, name: str) -> Any:

@@ -28,7 +28,11 @@ def bindings(function: Function, definition: Definition) -> list[Binding]:
     count = max(len(case.arguments) for case in function.cases)
     names = [parameter.name for parameter in definition.parameters]
     by_name = _match(function, range(count), names)
-    variables = _match(function, [k for k in range(count) if k not in by_name], definition.variables) if knowledge.parameters else {}
+    variables = (
+        _match(function, [k for k in range(count) if k not in by_name], definition.variables)
+        if knowledge.parameters
+        else {}
+    )
 
     spare = [parameter for parameter in definition.parameters if parameter.name not in by_name.values()]
     derived = {
@@ -47,9 +51,13 @@ def bindings(function: Function, definition: Definition) -> list[Binding]:
     # Trying other orders is safe only where the exercise's own cases would expose a wrong one.
     orders = _MOST_ORDERS if knowledge.parameters else 1
     if len(offered) >= len(open_):
-        pairings = [dict(zip(open_, chosen, strict=True)) for chosen in islice(permutations(offered, len(open_)), orders)]
+        pairings = [
+            dict(zip(open_, chosen, strict=True)) for chosen in islice(permutations(offered, len(open_)), orders)
+        ]
     else:
-        pairings = [dict(zip(chosen, offered, strict=True)) for chosen in islice(permutations(open_, len(offered)), orders)]
+        pairings = [
+            dict(zip(chosen, offered, strict=True)) for chosen in islice(permutations(open_, len(offered)), orders)
+        ]
     if knowledge.parameters and set(offered) - set(required):
         pairings.append({})
     found = []

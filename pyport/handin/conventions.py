@@ -108,7 +108,7 @@ def conventions(function: Function) -> Conventions:
     tables = [k for k in every if names[k] in knowledge.tables]
     held: dict[Holder, list[Convention]] = {
         "matrix": holding("matrix", [every, tables, tables[:1]]),
-        "pandas": holding("pandas", [tables, tables[:1]]),
+        "pandas": holding("pandas", [tables, tables[:1], every]) if tables else [],
         "list": holding("list", [every, [k for k in every if k not in tables]]) if tables else [],
     }
     return Conventions(usual, mixed, held)

@@ -21,6 +21,7 @@ class Definition(ABC):
     parameters: tuple[Parameter, ...]
     is_python: bool
     is_python2 = False
+    is_nested = False  # taken out of another function or a block, so it may lack what it needs
 
     @property
     @abstractmethod
@@ -69,7 +70,7 @@ class Contents:
     texts: dict[tuple[str, int | None], str]  # the source of each file, or cell of a file
     libraries: frozenset[str] = frozenset()
     problems: list[Finding] = field(default_factory=list)
-    absent: frozenset[str] = frozenset()  # modules or functions known to exist, but not handed in
+    left_beside: Collection[str] = ()  # modules beside a single file, which were not read
 
     def line(self, place: Place) -> str:
         lines = self.texts.get((place.file or "", place.cell), "").split("\n")

@@ -21,7 +21,7 @@ CODE_LIMITS = {".py": 2 * MB, ".m": 2 * MB, ".ipynb": 50 * MB}
 DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".data", ".mat", ".npy", ".npz")
 MAX_FILES, MAX_UNPACKED, MAX_READ, MAX_DATA, MAX_NESTING = 5000, 500 * MB, 100 * MB, 20 * MB, 3
 _LITTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv", "thumbs.db", "desktop.ini"}
-_UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 class Refused(Exception):
@@ -108,7 +108,7 @@ def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
         link = None
         if stat.S_ISLNK(member.external_attr >> 16):
             link = ".."
-            with contextlib.suppress(*_UNREADABLE):
+            with contextlib.suppress(*UNREADABLE):
                 target = read().decode() if member.file_size < 4096 else "/"
                 link = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
         yield Entry(path, path, member.file_size, read, link)
@@ -174,14 +174,13 @@ class _Reader:
             raise Refused(f"It has archives nested more than {MAX_NESTING} deep.")
         try:
             archive = zipfile.ZipFile(io.BytesIO(self._read(entry)))
-        except _UNREADABLE as error:
+        except UNREADABLE as error:
             raise Refused(f"{entry.path} is a broken archive: {error}.") from None
         members = list(zip_entries(archive))
         self.unpacked += sum(member.size for member in members)
         if self.unpacked > MAX_UNPACKED or any(member.size > MAX_READ for member in members):
             raise Refused(
-                f"{entry.path} would unpack to more than {MAX_UNPACKED // MB} MB, "
-                f"or {MAX_READ // MB} MB in one file."
+                f"{entry.path} would unpack to more than {MAX_UNPACKED // MB} MB, or {MAX_READ // MB} MB in one file."
             )
         # An archive that is the whole hand-in adds nothing to the paths.
         prefix = "" if self.files == 1 else entry.path[:-4] + "/"
@@ -193,7 +192,7 @@ class _Reader:
             raise Refused(f"Its code and archives come to more than {MAX_READ // MB} MB.")
         try:
             return entry.read()
-        except _UNREADABLE as error:
+        except UNREADABLE as error:
             raise Refused(f"{entry.path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
 

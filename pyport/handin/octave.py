@@ -32,7 +32,7 @@ def read(handin: HandIn, data: Mapping[str, bytes]) -> Contents:
             alone = OctaveDefinition(signature.name, file, signature, _alone(text, signature), every, files)
             every.append(alone)
     definitions = [definition for definition in every if definition.place.file in handin.code]
-    return Contents(definitions, {(file, None): text for file, text in texts.items()})
+    return Contents(definitions, {(file, None): text for file, text in texts.items()}, left_beside=handin.left_beside)
 
 
 def _alone(text: str, signature: mfile.Signature) -> str:
@@ -86,7 +86,11 @@ class OctaveDefinition(Definition):
     @cached_property
     def _program(self) -> OctaveProgram:
         def nearness(other: OctaveDefinition) -> tuple[bool, bool, int]:
-            return other is self, other.file == self.file, len(posixpath.commonprefix([other.file, self.file]))
+            return (
+                other is self,
+                other.file == self.file,
+                len(posixpath.commonprefix([other.file, self.file])),
+            )
 
         nearest = {other.name: other for other in sorted(self._every, key=nearness)}
         sources = mfile.needed({name: other.source for name, other in nearest.items()}, [self.name])

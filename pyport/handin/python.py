@@ -39,7 +39,8 @@ def read(handin: HandIn, data: Mapping[str, bytes]) -> Contents:
     imported = [pair for module in own for s in module.statements if s.is_import for pair in s.imports]
     libraries = {name for module, member in imported for name in (module, f"{module}.{member}")}
     texts = {(module.file, cell): text for module in modules.values() for cell, text in module.cells}
-    return Contents(definitions, texts, frozenset(libraries | {n.split(".")[0] for n in libraries}), problems)
+    libraries |= {name.split(".")[0] for name in libraries}
+    return Contents(definitions, texts, frozenset(libraries), problems, handin.left_beside)
 
 
 class PythonDefinition(Definition):
@@ -60,7 +61,7 @@ class PythonDefinition(Definition):
         self.name, self._tree = statement.function
         self.place = Place(module.file, statement.cell, statement.line)
         self.parameters = _parameters(self._tree, statement.source)
-        self.is_python2 = module.is_python2
+        self.is_python2, self.is_nested = module.is_python2, statement.nested
         self._slices: dict[frozenset[str], Slice] = {}
         self._programs: dict[frozenset[str], PythonProgram] = {}
 
@@ -104,9 +105,7 @@ class PythonDefinition(Definition):
     def is_called(self) -> bool:
         stem = posixpath.splitext(posixpath.basename(self._module.file))[0]
         importers = (m for m in self._modules.values() if m is not self._module and m.uses(self.name))
-        return bool(self._uses[0]) or any(
-            m.statements[k].is_import for m in importers for k in m.mentioning(stem)
-        )
+        return bool(self._uses[0]) or any(m.statements[k].is_import for m in importers for k in m.mentioning(stem))
 
     def _slice(self, supplied: frozenset[str] = frozenset()) -> Slice:
         if supplied not in self._slices:
@@ -142,7 +141,11 @@ class PythonDefinition(Definition):
                 listed.append((source, unit, line, sorted(statement.names.sets)))
                 words |= statement.words
             division = any("__future__" in module.statements[k].words for k in module.mentioning("division"))
-            modules[module.file] = {"statements": listed, "imports": chosen.imports[module], "division": division}
+            modules[module.file] = {
+                "statements": listed,
+                "imports": chosen.imports[module],
+                "division": division,
+            }
         named = {word.lower() for word in words}
         data = {posixpath.basename(k).lower(): v for k, v in {**self._exercise_data, **self._own_data}.items()}
         files = {
@@ -159,7 +162,7 @@ class PythonDefinition(Definition):
             "files": files,
             "fallback": main,
         }
-        return PythonProgram(description, list(units))
+        return PythonProgram(description, [Place(*unit) for unit in units])
 
     def place_of_output(self, position: int) -> Place:
         nodes = list(ast.walk(self._tree)) if self._tree else []

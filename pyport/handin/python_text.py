@@ -10,7 +10,8 @@ from pyport.bridge.mfile import decode
 from pyport.handin.statement import Statement, parse
 
 _STRING_OR_COMMENT = re.compile(
-    r"#[^\n]*" + "".join(rf"|{q * 3}(?:\\.|[^\\])*?{q * 3}|{q}(?:\\.|[^{q}\\\n])*{q}" for q in "\"'"), re.DOTALL
+    r"#[^\n]*" + "".join(rf"|{q * 3}(?:\\.|[^\\])*?{q * 3}|{q}(?:\\.|[^{q}\\\n])*{q}" for q in "\"'"),
+    re.DOTALL,
 )
 _PRINT = re.compile(r"(?:^\s*|[:;]\s*)(print(?:\s+[^\s(=.,)]|['\"]|\s*>>)[^;]*)")
 _MAGIC = re.compile(r"\s*[%!?]|[\w.]+\?+\s*$|\s*[\w, ]+=\s*[%!]|(pip|conda|cd|ls|pwd)( +[\w\"'./~-].*)?$")
@@ -65,7 +66,11 @@ def _split(
             for alias in node.names:
                 start = "" if isinstance(node, ast.Import) else f"from {'.' * node.level}{node.module or ''} "
                 source = f"{start}import {alias.name}" + (f" as {alias.asname}" if alias.asname else "")
-                single = ast.Import([alias]) if isinstance(node, ast.Import) else ast.ImportFrom(node.module, [alias], node.level)
+                single = (
+                    ast.Import([alias])
+                    if isinstance(node, ast.Import)
+                    else ast.ImportFrom(node.module, [alias], node.level)
+                )
                 yield Statement(source, cell, node.lineno + offset, single, guarded)
         else:
             first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", ()))])
@@ -73,7 +78,13 @@ def _split(
             own[-1] = own[-1].encode()[: node.end_col_offset].decode()
             if own[0].encode()[: node.col_offset].strip():
                 own[0] = own[0].encode()[node.col_offset :].decode()
-            yield Statement("\n".join(own), cell, first + offset, node, guarded, offset)
+            source = "\n".join(own)
+            if not isinstance(node, ast.ClassDef) and re.search(r"\n[ \t]+def ", source):
+                inner = [each for each in getattr(node, "body", ()) if isinstance(each, ast.FunctionDef)]
+                for statement in _split(list(inner), lines, cell, offset, guarded):
+                    statement.nested = True
+                    yield statement
+            yield Statement(source, cell, first + offset, node, guarded, offset)
 
 
 def _mask(match: re.Match[str]) -> str:

@@ -25,7 +25,9 @@ class Module:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        return [statement for found, _ in self._parsed for statement in found]
+        every = [statement for found, _ in self._parsed for statement in found]
+        taken = {statement.function[0] for statement in every if statement.function and not statement.nested}
+        return [s for s in every if not (s.nested and s.function and s.function[0] in taken)]
 
     @property
     def is_python2(self) -> bool:
@@ -50,9 +52,8 @@ class Module:
                 statement = self.statements[position]
                 if statement.function and statement.function[0] not in names:
                     names.append(statement.function[0])
-                elif not (statement.is_definition or statement.is_import):
-                    if re.search(rf"^[^#\n]*\b{each}\s*\(", statement.source, re.MULTILINE):
-                        uses.add(position)
+                elif not statement.is_definition and re.search(rf"(?m)^[^#\n]*\b{each}\s*\(", statement.source):
+                    uses.add(position)
         return sorted(uses)
 
     def setters(self, name: str) -> list[int]:

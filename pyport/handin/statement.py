@@ -11,7 +11,19 @@ from functools import cached_property
 from typing import TypeVar
 
 T = TypeVar("T")
-_MUTATORS = {"add", "append", "extend", "fill", "insert", "pop", "remove", "resize", "reverse", "sort", "update"}
+_MUTATORS = {
+    "add",
+    "append",
+    "extend",
+    "fill",
+    "insert",
+    "pop",
+    "remove",
+    "resize",
+    "reverse",
+    "sort",
+    "update",
+}
 _PARSER = threading.Lock()  # neither ast.parse nor catch_warnings may run in two threads at once
 
 
@@ -43,6 +55,7 @@ class Statement:
     node: ast.stmt | None  # None if this Python cannot parse it; the course's may
     guarded: bool = False  # under `if __name__ == "__main__"`
     offset: int = 0  # what to add to the node's line numbers
+    nested: bool = False  # a copy of a definition that stands inside another statement
 
     @cached_property
     def runnable(self) -> tuple[str, int]:

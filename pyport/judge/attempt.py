@@ -26,11 +26,14 @@ class Attempt:
     definition: Definition
     binding: Binding
     convention: Convention
-    old_numpy: bool = False
+    old_numpy: Failure | None = None  # the error for which this attempt imitates an older NumPy
     outcomes: dict[Case, Outcome] = field(default_factory=dict)
     picks: tuple[Pick, ...] = ()
     _outputs: dict[Case, tuple[Any, ...]] = field(default_factory=dict)
     _right: dict[Case, tuple[bool, ...]] = field(default_factory=dict)
+
+    def afresh(self, old_numpy: Failure | None) -> "Attempt":
+        return Attempt(self.exercise, self.function, self.definition, self.binding, self.convention, old_numpy)
 
     def call(self, case: Case, limits: Limits) -> Call:
         def argument(passing: Any, name: str, k: int) -> Argument:
@@ -55,7 +58,7 @@ class Attempt:
         program = self.definition.program(frozenset(self.binding.variables.values()))
         brief = case.role in (Role.SHORT, Role.EXTRA)
         room = _LEAST_ROOM + 4 * (_size([*case.expected]) + _size([*case.arguments]))
-        return Call(program, arguments, limits.short_seconds if brief else limits.seconds, room, self.old_numpy)
+        return Call(program, arguments, limits.short_seconds if brief else limits.seconds, room, bool(self.old_numpy))
 
     def record(self, case: Case, outcome: Outcome) -> None:
         """The first case that returns fixes where each output is looked for."""
@@ -96,7 +99,7 @@ class Attempt:
         items = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else [value]
         returned: dict[Pick, Any] = {WHOLE: value} if single else {}
         if not single or (isinstance(value, list | dict) and not self.exercise.exact_outputs):
-            returned |= enumerate(items)
+            returned |= enumerate(self.function.knowledge.regroup(items))
         for pick, item in returned.items():
             # Lists of numbers become arrays, unless Octave has a cell there.
             if isinstance(item, list) and not self._expects_cells and (array := comparison.numeric(item)) is not None:
@@ -109,7 +112,7 @@ class Attempt:
 
     def _assembled(self, case: Case, outcome: Outcome) -> dict[Pick, Any]:
         items = [item for pick, item in self._returned(outcome).items() if pick != WHOLE]
-        assembled: dict[Pick, Any] = {**self.function.knowledge.gather(items, case)}
+        assembled: dict[Pick, Any] = dict(self.function.knowledge.gather(items, case).items())
         for k, name in self.binding.parameters.items():
             if name in outcome.changed and self.function.parameters[k] in self.function.outputs:
                 assembled[f"the argument {name}, changed in place"] = comparison.numeric(outcome.changed[name])
@@ -140,8 +143,10 @@ class Attempt:
             choose(assembled, lambda value, expected, _: self.agrees(value, expected))
             choose(assembled, lambda value, expected, _: fits(value, expected), minor_too=False)
             choose(direct, lambda value, expected, in_place: in_place, minor_too=False)
-            if not any(isinstance(pick, str) for pick in picks):
-                choose(direct, lambda value, *_: isinstance(value, np.ndarray) and value.squeeze().ndim < 2)
+            choose(direct, lambda value, *_: isinstance(value, np.ndarray) and value.squeeze().ndim < 2)
+            # What is left is a misshapen output, unless it is a record of the main one.
+            if not any(fits(value, case.expected[0]) for value in assembled.values()):
+                choose(direct, lambda value, expected, in_place: in_place)
         return tuple(picks)
 
 

@@ -217,7 +217,7 @@ def _is_single(pair: Pair) -> bool:
 
 def _only_first(pair: Pair, agrees: Agrees) -> bool:
     actual, expected = np.ravel(np.asarray(pair.fitted)), pair.expected.ravel()
-    return len(expected) > 1 and agrees(actual[1:], expected[1:])
+    return (len(expected) > 2 or pair.expected.shape == (2, 1)) and agrees(actual[1:], expected[1:])
 
 
 def _shifted(pair: Pair, by: int, agrees: Agrees) -> bool:

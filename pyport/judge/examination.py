@@ -33,8 +33,19 @@ class Examination:
         return "unchecked" in self.statuses
 
     @property
+    def right(self) -> bool:
+        return set(self.statuses) == {"pass"}
+
+    def calls(self, other: "Examination") -> bool:
+        if other is self or self.definition is None or other.definition is None:
+            return False
+        return other.definition.name in self.definition.needs
+
+    @property
     def wrong(self) -> bool:
-        return any(got == "fail" and not part.minor for got, part in zip(self.statuses, self.function.parts, strict=True))
+        return any(
+            got == "fail" and not part.minor for got, part in zip(self.statuses, self.function.parts, strict=True)
+        )
 
     @property
     def used(self) -> Used | None:
@@ -63,10 +74,14 @@ def examine(search: Search, first: Convention | None, draw: bool) -> Examination
         return Examination(function, ["missing"] * len(function.parts), [finding], definition, attempt, blank=True)
     standing = search.rank(attempt)[0]
     found = [] if all(attempt.right(deciding)) else search.diagnoses(attempt, with_reruns=standing > EXPLAINED)
-    recognised = attempt.mainly_right(deciding) or (standing == EXPLAINED and any(d.telling and not function.parts[d.outputs[0]].minor for d in found))
+    recognised = attempt.mainly_right(deciding) or (
+        standing == EXPLAINED and any(d.telling and not function.parts[d.outputs[0]].minor for d in found)
+    )
     if obstacle := _obstacle(search, attempt, recognised):
         examination = uniform(function, "unchecked", obstacle, definition)
         examination.recognised = recognised
+        if attempt.old_numpy and recognised and not attempt.failure(deciding):  # the person who looks should know
+            examination.findings += _explain(search, attempt, found, attempt.seen(deciding))
         return examination
 
     right = attempt.right(deciding)
@@ -75,9 +90,8 @@ def examine(search: Search, first: Convention | None, draw: bool) -> Examination
         search.complete(attempt, drawn)
     seen = attempt.seen(deciding + drawn)
     absent = [bool(seen) and all(outputs[k] is None for _, outputs in seen) for k in range(len(right))]
-    gave_nothing = all(absent) or (len(absent) == 1 and absent[0])
     statuses: list[Status] = [
-        "pass" if ok else "missing" if lacking and (part.minor or not gave_nothing) and any(right + [part.minor]) else "fail"
+        "pass" if ok else "missing" if lacking and (part.minor or any(right)) else "fail"
         for ok, lacking, part in zip(right, absent, function.parts, strict=True)
     ]
     findings = _explain(search, attempt, found, seen) if not all(right) else []
@@ -114,9 +128,7 @@ def _obstacle(search: Search, attempt: Attempt, recognised: bool) -> Finding | N
     """Why what the attempt showed must not be held against the hand-in."""
     definition, deciding = search.definition, search.deciding(attempt.binding)
     if attempt.old_numpy:
-        twin = next(a for a in search.attempts if (a.binding, a.convention) == (attempt.binding, attempt.convention))
-        cause = next(o.failure for o in twin.outcomes.values() if o.failure and failures.is_old_scalar(o.failure))
-        return failures.old_numpy(cause, definition)
+        return failures.old_numpy(attempt.old_numpy, definition)
     if attempt.mainly_right(deciding):
         return None
     # Unless the mistake is plain, the author's own convention may be one that could not run.
@@ -126,12 +138,20 @@ def _obstacle(search: Search, attempt: Attempt, recognised: bool) -> Finding | N
                 return finding
     failed = attempt.failure(deciding)
     earlier = [case for case, _ in attempt.seen(deciding) if case.role is Role.SHORT]
-    if failed and "Timeout" in failed[1].types and failed[0].role is Role.FULL and earlier and attempt.mainly_right(earlier):
+    if (
+        failed
+        and "Timeout" in failed[1].types
+        and failed[0].role is Role.FULL
+        and earlier
+        and attempt.mainly_right(earlier)
+    ):
         message = f"{definition.name} is right on short cases, but too slow for the long one. Raise --timeout."
         return Finding("too-slow", message, definition.place)
+    if failed and failures.is_wrong_container(failed[1]) and "pandas" in search.contents.libraries:
+        return _unknown_interface(search)
     if finding := failures.doubt(next(iter(attempt.outcomes.values())), definition):
         return finding
-    return None if attempt.binding.sure or recognised else _unknown_interface(search)
+    return None if (attempt.binding.sure and not definition.is_nested) or recognised else _unknown_interface(search)
 
 
 def _explain(search: Search, attempt: Attempt, found: list[Diagnosis], seen: list[Observation]) -> list[Finding]:
@@ -145,7 +165,9 @@ def _explain(search: Search, attempt: Attempt, found: list[Diagnosis], seen: lis
         known = function.knowledge.diagnose_error(failure.message, case)
         if "IndexError" in failure.types and not function.knowledge.parameters:
             known = diagnosis.of_index_error(case, function.outputs, attempt.agrees, partial(search.rerun, attempt))
-        return [Finding(known.code, f"{known.message} {fault.message}", fault.place, guide=known.guide) if known else fault]
+        return [
+            Finding(known.code, f"{known.message} {fault.message}", fault.place, guide=known.guide) if known else fault
+        ]
 
     def place(k: int) -> Any:
         pick = attempt.picks[k]
@@ -155,6 +177,12 @@ def _explain(search: Search, attempt: Attempt, found: list[Diagnosis], seen: lis
     for each in found:
         findings.setdefault(each.code, Finding(each.code, each.message, place(each.outputs[0]), guide=each.guide))
     unexplained = [k for k in wrong if not any(k in each.outputs for each in found)]
+    absent = [k for k in unexplained if all(outputs[k] is None for _, outputs in seen)]
+    if absent:
+        names = " or ".join(function.outputs[k] for k in absent)
+        message = f"{definition.name} does not return {names}. Python returns only what a return statement lists."
+        findings["output-missing"] = Finding("output-missing", message, place(absent[0]), guide="several-outputs")
+    unexplained = [k for k in unexplained if k not in absent]
     if main := [k for k in unexplained if not function.parts[k].minor]:
         unexplained = main
     if unexplained:
@@ -168,12 +196,17 @@ def _first_difference(attempt: Attempt, outputs: list[int], seen: list[Observati
     exercise, names = attempt.exercise, attempt.function.outputs
 
     def size(observation: Observation) -> int:
-        return sum(np.size(v) for v in (*observation[0].arguments, *observation[0].expected) if isinstance(v, np.ndarray))
+        return sum(
+            np.size(v) for v in (*observation[0].arguments, *observation[0].expected) if isinstance(v, np.ndarray)
+        )
 
     failing = [pair for pair in seen if not all(attempt.agrees(pair[1][k], pair[0].expected[k]) for k in outputs)]
     case, actual = min(failing, key=size)
     differences = (
-        (names[k], comparison.difference(actual[k], case.expected[k], exercise.tolerance, exercise.exact_outputs))
+        (
+            names[k],
+            comparison.difference(actual[k], case.expected[k], exercise.tolerance, exercise.exact_outputs),
+        )
         for k in outputs
     )
     facts = "; ".join(difference.describe(name) for name, difference in differences if difference)

@@ -18,12 +18,18 @@ _OLD_LIBRARY = re.compile(
     r"|alltrue|sometrue|round_|cumproduct|row_stack|trapz|in1d|math)'|was removed in the NumPy|was removed from"
     r"|[mM]odule 'scipy' has no attribute|cannot import name|inhomogeneous shape"
     r"|'(DataFrame|Series)' object has no attribute '(as_matrix|ix|append|reshape|get_values|ravel)'"
+    r"|real number, not 'Series'"
 )
 
 
 def is_old_scalar(failure: Failure | None) -> bool:
     """Whether this may be a 1-element array used as a number, which NumPy allowed before 2.4."""
     return bool(failure and _OLD_SCALAR.search(failure.message))
+
+
+def is_wrong_container(failure: Failure) -> bool:
+    """Whether this is what a function says when it wants a table with the author's own column names."""
+    return "KeyError" in failure.types or "object has no attribute" in failure.message
 
 
 def place_of(failure: Failure, definition: Definition) -> Place:
@@ -44,7 +50,7 @@ def obstacle(outcome: Outcome, definition: Definition, contents: Contents) -> Fi
     if failure is None:
         return None
     if not definition.is_python:
-        absent = sorted(set(definition.needs) & contents.absent - {d.name for d in contents.definitions})
+        absent = sorted(set(definition.needs) & set(contents.left_beside))
         if absent and "Octave:undefined-function" in failure.types:
             return _missing_file(f"{absent[0]}.m", place_of(failure, definition))
         if "Octave:syntax-error" in failure.types or failure.message.startswith("parse error"):
@@ -58,7 +64,9 @@ def obstacle(outcome: Outcome, definition: Definition, contents: Contents) -> Fi
             # A NameError at the top level is itself the result of an earlier failure.
             root = causes[0] if "NameError" not in causes[0].types else outcome.load_failures[0]
             return _of_surroundings(root, definition, contents) or _of_top_level(root, definition)
-    if "ImportError" in failure.types and (others := [f for f in outcome.load_failures if "ImportError" not in f.types]):
+    if "ImportError" in failure.types and (
+        others := [f for f in outcome.load_failures if "ImportError" not in f.types]
+    ):
         return _of_surroundings(others[0], definition, contents) or _of_top_level(others[0], definition)
     return _of_surroundings(failure, definition, contents)
 
@@ -84,7 +92,10 @@ def _missing_file(name: str, place: Place) -> Finding:
 def _of_top_level(failure: Failure, definition: Definition) -> Finding:
     place, error = place_of(failure, definition), f"{failure.types[0]}: {failure.message}"
     if "SyntaxError" in failure.types:
-        message = f"This Python cannot read a part that {definition.name} needs ({error}). If it is written for Python 2, pass --python PATH."
+        message = (
+            f"This Python cannot read a part that {definition.name} needs ({error}). "
+            "If it is written for another version, such as Python 2, pass --python PATH."
+        )
         return Finding("syntax-error", message, place)
     return Finding("top-level-failed", f"A top-level statement that {definition.name} needs failed ({error}).", place)
 
@@ -93,8 +104,10 @@ def _of_surroundings(failure: Failure, definition: Definition, contents: Content
     place, error = place_of(failure, definition), f"{failure.types[0]}: {failure.message}"
     if "ImportError" in failure.types and re.search(r"\bpyport\b", failure.message):
         return imports_reference(place)
-    py2_error = definition.is_python2 and {"TypeError", "IndexError"} & set(failure.types) and re.search(
-        r"'float'|only integers|'(map|zip|range|filter|dict_\w+)'", failure.message
+    py2_error = (
+        definition.is_python2
+        and {"TypeError", "IndexError"} & set(failure.types)
+        and re.search(r"'float'|only integers|'(map|zip|range|filter|dict_\w+)'", failure.message)
     )
     if _OLD_PYTHON.search(failure.message) or py2_error:
         return Finding("older-python", f"It needs an older Python ({error}). {_ELSEWHERE}", place)
@@ -103,7 +116,7 @@ def _of_surroundings(failure: Failure, definition: Definition, contents: Content
         return Finding("older-numpy", f"It needs an older NumPy, SciPy or pandas ({first_line}). {_ELSEWHERE}", place)
     if "ImportError" in failure.types:
         module = failure.message.rpartition(" ")[2].strip("'.")
-        if module in contents.absent:
+        if module in contents.left_beside:
             return _missing_file(f"{module}.py", place)
         message = f"It needs a module that is neither installed nor handed in ({error}). {_ELSEWHERE}"
         return Finding("missing-package", message, place)

@@ -23,7 +23,11 @@ def _of_interface(attempt: Attempt) -> Iterator[tuple[str, str, str]]:
     name = definition.name
     if name != function.name:
         yield "other-name", f"Octave's {function.name} is called {name} here.", ""
-    theirs = [parameter.name for parameter in definition.parameters if not parameter.optional or parameter.name in attempt.binding.parameters.values()]
+    theirs = [
+        parameter.name
+        for parameter in definition.parameters
+        if not parameter.optional or parameter.name in attempt.binding.parameters.values()
+    ]
     ours = function.parameters[: max(len(theirs), len(attempt.convention))]
     # Python cannot call a parameter lambda.
     same = len(theirs) == len(ours) and all(a == b or keyword.iskeyword(b) for a, b in zip(theirs, ours, strict=True))
@@ -32,7 +36,10 @@ def _of_interface(attempt: Attempt) -> Iterator[tuple[str, str, str]]:
         yield "other-parameters", message, ""
     if words := conventions.describe(function, attempt.convention):
         yield "array-convention", f"{name} expects {words}.", "flat-and-column-vectors"
-    changed = sorted({name for outcome in attempt.outcomes.values() for name in outcome.changed} & set(attempt.binding.parameters.values()))
+    changed = sorted(
+        {name for outcome in attempt.outcomes.values() for name in outcome.changed}
+        & set(attempt.binding.parameters.values())
+    )
     if changed:
         message = (
             f"{name} changes the caller's {' and '.join(changed)}. Octave passes a copy, but Python passes the "
@@ -61,9 +68,17 @@ def _of_outputs(attempt: Attempt) -> Iterator[tuple[str, str, str]]:
                     shapes[k] = f"{outputs[k]} has shape {shape}, where Octave's is {' x '.join(map(str, ours.shape))}"
     value = attempt.outcomes[seen[0][0]].value if seen else None
     if moved:
-        yield "output-order", f"{name} gives {' and '.join(moved)}; Octave gives [{', '.join(outputs)}].", "several-outputs"
+        yield (
+            "output-order",
+            f"{name} gives {' and '.join(moved)}; Octave gives [{', '.join(outputs)}].",
+            "several-outputs",
+        )
     elif len(outputs) > 1 and (isinstance(value, dict) or (isinstance(value, list) and len(value) > len(outputs))):
-        yield "other-outputs", f"{name} returns more than, or other than, [{', '.join(outputs)}].", "several-outputs"
+        yield (
+            "other-outputs",
+            f"{name} returns more than, or other than, [{', '.join(outputs)}].",
+            "several-outputs",
+        )
     if shapes:
         yield "return-shape", f"From {name}, {'; '.join(shapes.values())}.", "flat-and-column-vectors"
 

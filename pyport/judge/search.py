@@ -14,6 +14,7 @@ from pyport.handin.conventions import Convention, conventions
 from pyport.handin.definition import Contents, Definition
 from pyport.judge import comparison, diagnosis, failures
 from pyport.judge.attempt import Attempt
+from pyport.sandbox.calls import Failure
 from pyport.sandbox.runner import Runner
 
 _MOST_FATAL = 2  # a loop can be endless under a wrong convention only, but each costs seconds
@@ -24,12 +25,19 @@ RIGHT, EXPLAINED, PLAUSIBLE, BROADCAST, RETURNED, FAILED, MISFIT = range(7)
 
 class Search:
     def __init__(
-        self, exercise: Exercise, function: Function, definition: Definition, contents: Contents, runner: Runner
+        self,
+        exercise: Exercise,
+        function: Function,
+        definition: Definition,
+        contents: Contents,
+        runner: Runner,
+        only: Convention | None,
     ) -> None:
         self.exercise, self.function, self.definition = exercise, function, definition
         self.contents, self.runner = contents, runner
         self.attempts: list[Attempt] = []
         self._usual = conventions(function).usual
+        self._only = only  # the author's convention, if it is already known
         self._fatal = 0
         self._long_only = False
         self._diagnoses: dict[tuple[Attempt, int], list[Diagnosis]] = {}
@@ -67,8 +75,8 @@ class Search:
         if not any(outcome.failure and outcome.failure.fatal for outcome in attempt.outcomes.values()):
             self.run([(attempt, cases)])
 
-    def best(self, bindings: list[Binding], first: Convention | None = None) -> Attempt:
-        """The attempt to judge by, with every deciding case run."""
+    def best(self, bindings: list[Binding], first: Convention | None) -> Attempt:
+        """The attempt to judge by, with every deciding case run. `first` is a convention to try early."""
         best = self._settle(bindings, first)
         failed = best.failure(self.deciding(best.binding))
         if failed and "ZeroDivisionError" in failed[1].types and self.cases(best.binding, Role.SPARE):
@@ -97,7 +105,7 @@ class Search:
             attempts = [Attempt(self.exercise, self.function, self.definition, b, c) for b in bindings for c in fresh]
             self.run([(attempt, self._probes(attempt.binding)) for attempt in attempts])
             self.attempts += [attempt for attempt in attempts if attempt.outcomes]
-            for attempt in attempts:
+            for attempt in sorted(attempts, key=lambda a: -sum(a.right(self._probes(a.binding)))):
                 if attempt.mainly_right(self._probes(attempt.binding)):
                     brief = self._brief(attempt.binding)
                     self.complete(attempt, brief)
@@ -113,6 +121,9 @@ class Search:
 
     def _stages(self, first: Convention | None) -> Iterator[list[Convention]]:
         options = conventions(self.function)
+        if self._only:
+            yield [self._only]
+            return
         yield options.usual[:1]
         if not self.definition.is_python:
             return
@@ -139,10 +150,12 @@ class Search:
 
     def _retry_with_old_numpy(self) -> None:
         """Put a retry in the place of each attempt that may have failed only because NumPy is new."""
-        stuck = [a for a in self.attempts if any(failures.is_old_scalar(o.failure) for o in a.outcomes.values())]
-        retries = [Attempt(a.exercise, a.function, a.definition, a.binding, a.convention, True) for a in stuck]
+        stuck = [attempt for attempt in self.attempts if _old_scalar_failure(attempt)]
+        retries = [attempt.afresh(old_numpy=_old_scalar_failure(attempt)) for attempt in stuck]
         self.run([(retry, self._probes(retry.binding)) for retry in retries])
-        self.attempts += [retry for retry in retries if retry.seen(self._probes(retry.binding))]
+        for attempt, retry in zip(stuck, retries, strict=True):
+            if retry.outcomes and not _old_scalar_failure(retry):
+                self.attempts[self.attempts.index(attempt)] = retry
 
     def diagnoses(self, attempt: Attempt, with_reruns: bool = False) -> list[Diagnosis]:
         deciding, knowledge = self.deciding(attempt.binding), self.function.knowledge
@@ -160,7 +173,7 @@ class Search:
         """The outputs for other arguments, outside the record."""
         if self._fatal >= _MOST_FATAL:
             return None
-        changed, spare = replace(case, arguments=arguments), replace(attempt, outcomes={}, _outputs={}, _right={})
+        changed, spare = replace(case, arguments=arguments), attempt.afresh(attempt.old_numpy)
         self.run([(spare, [changed])])
         return next((outputs for _, outputs in spare.seen([changed])), None)
 
@@ -169,7 +182,13 @@ class Search:
         ran = [case for case in self.deciding(attempt.binding) if case in attempt.outcomes]
         right = attempt.right(ran)
         unusual = attempt.convention not in self._usual
-        return self._standing(attempt, ran, right, unusual), -sum(right), attempt.old_numpy, unusual, -len(attempt.seen(ran))
+        return (
+            self._standing(attempt, ran, right, unusual),
+            -sum(right),
+            bool(attempt.old_numpy),
+            unusual,
+            -len(attempt.seen(ran)),
+        )
 
     def _standing(self, attempt: Attempt, ran: list[Case], right: list[bool], unusual: bool) -> int:
         if attempt.mainly_right(ran):
@@ -193,6 +212,10 @@ class Search:
         if max(errors) < (0.5 if unusual else np.inf):
             return PLAUSIBLE
         return MISFIT if unusual else RETURNED
+
+
+def _old_scalar_failure(attempt: Attempt) -> Failure | None:
+    return next(filter(failures.is_old_scalar, (outcome.failure for outcome in attempt.outcomes.values())), None)
 
 
 def _error(actual: Any, expected: Any) -> float:

@@ -6,7 +6,6 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends import BackendFilter, backend_registry
 from matplotlib.figure import Figure
 
 from pyport.errors import PyportError
@@ -24,7 +23,7 @@ _MOST_POINTS = 20_000
 
 def can_show() -> bool:
     """Whether matplotlib has a screen to draw on."""
-    return plt.get_backend().lower() not in backend_registry.list_builtin(BackendFilter.NON_INTERACTIVE)  # type: ignore[no-untyped-call]
+    return plt.get_backend().lower() not in ("agg", "cairo", "pdf", "pgf", "ps", "svg", "template")
 
 
 def show() -> None:
@@ -90,7 +89,7 @@ def _contours(run: Walkthrough) -> Figure:
     figure, axes = _new("The path of theta over the contours of J", _INTERCEPT, _SLOPE)
     grid = _cost_grid(run, np.linspace(-6, 2, 200), np.linspace(-0.2, 1.8, 200))
     lines = axes.contour(*grid, levels=[4.5, 4.7, 5.2, 6.5, 10, 16, 25, 40], colors="0.6", linewidths=0.8)
-    axes.clabel(lines, lines.levels[1:], fmt="%g", fontsize=8)
+    axes.clabel(lines, list(lines.levels)[1:], fmt="%g", fontsize=8)
     path = [np.zeros((2, 1))]
     for _ in run.J_history:
         path.append(gradientDescent(run.X, run.y, path[-1], 0.01, 1)[0])

@@ -137,8 +137,7 @@ def _column(names: list[str], target: str | int | None) -> int:
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
     raise PyportError(
-        f"The target {wanted!r} is not one column. Give a number from 1 to {len(names)}, "
-        f"or one of: {', '.join(names)}."
+        f"The target {wanted!r} is not one column. Give a number from 1 to {len(names)}, or one of: {', '.join(names)}."
     )
 
 

@@ -15,7 +15,7 @@ _SEPARATORS = ("\t", ";", "|", ",", " ")
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _NUMBERLIKE = re.compile(r"(?i)[-+$]?[.,]?\d[\d.,]*(e[-+]?\d+)?|#?n/?a|nan|null|none|[-+]?inf|[-?]|#\w+[!?]")
-_FILLER = " \t,;|\"\N{NO-BREAK SPACE}\x1a"
+_FILLER = ' \t,;|"\N{NO-BREAK SPACE}\x1a'
 
 Line = tuple[int, str]
 

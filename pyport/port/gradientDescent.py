@@ -5,9 +5,7 @@ from .arguments import Array, count, problem, scalar
 
 
 @np.errstate(all="ignore")
-def gradientDescent(
-    X: ArrayLike, y: ArrayLike, theta: ArrayLike, alpha: float, num_iters: int
-) -> tuple[Array, Array]:
+def gradientDescent(X: ArrayLike, y: ArrayLike, theta: ArrayLike, alpha: float, num_iters: int) -> tuple[Array, Array]:
     """Take num_iters steps from theta; return theta, (n, 1), and the cost after each step, (num_iters, 1)."""
     X, y, theta = problem(X, y, theta)
     alpha, num_iters = scalar("alpha", alpha), count("num_iters", num_iters)

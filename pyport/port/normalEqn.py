@@ -18,4 +18,4 @@ def pinv(A: Array) -> Array:
     """Octave's pinv: its cut-off for small singular values, and NaN where NumPy would raise."""
     if not np.isfinite(A).all():
         return np.full(A.T.shape, np.nan)
-    return np.linalg.pinv(A, rcond=max(A.shape) * np.finfo(float).eps)
+    return np.asarray(np.linalg.pinv(A, rcond=max(A.shape) * np.finfo(float).eps), dtype=np.float64)

@@ -20,7 +20,9 @@ def one_line(text: str) -> str:
 
 
 def finding_text(finding: Finding) -> str:
-    heading = " ".join(filter(None, ("note:" * finding.note, finding.code, str(finding.place) and f"({finding.place})")))
+    heading = " ".join(
+        filter(None, ("note:" * finding.note, finding.code, str(finding.place) and f"({finding.place})"))
+    )
     first, *trace = inert(finding.message).split("\n")
     lines = textwrap.wrap(first, _WIDTH - 2, break_long_words=False, break_on_hyphens=False) + trace
     if finding.guide and not finding.note:

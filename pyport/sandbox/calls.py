@@ -13,7 +13,7 @@ Passing = Literal["position", "keyword", "global"]
 @dataclass(frozen=True, eq=False)
 class PythonProgram:
     description: dict[str, Any]  # as guest/loading.py reads it
-    units: list[tuple[str, int | None]]  # the file and cell that each statement's unit number stands for
+    units: list[Place]  # the file and cell that each statement's unit number stands for
 
 
 @dataclass(frozen=True, eq=False)

@@ -115,8 +115,11 @@ class Sandbox:
             job.receive(100)
         except Ended:
             self.finish()
-            raise (PyportError("A Python process could not be started.") if self.settings.trust
-                   else linux.NoConfinement("the kernel refused the rules")) from None
+            raise (
+                PyportError("A Python process could not be started.")
+                if self.settings.trust
+                else linux.NoConfinement("the kernel refused the rules")
+            ) from None
         return job
 
     def finish(self) -> int | None:
@@ -172,9 +175,9 @@ class Sandbox:
         environment |= dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
         environment |= {"PATH": os.defpath, "LANG": "C.UTF-8", "MPLBACKEND": "Agg", "PYTHONHASHSEED": "0"}
         environment |= {"PYTHONUSERBASE": site.getuserbase(), **extra}
-        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        streams: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         try:
-            return subprocess.Popen(  # type: ignore[call-overload, no-any-return]
+            return subprocess.Popen(
                 command, cwd=self.scratch, env=environment, start_new_session=True, **streams | options
             )
         except OSError as error:
@@ -257,7 +260,10 @@ def _octave_files(octave: Installation) -> list[str]:
     executable = octave.executable.resolve()
     files: Iterable[Path] = [executable, *executable.parent.glob("octave*")]
     if (octave.prefix / "share/octave").is_dir():
-        files = [*files, *(octave.prefix / name for name in ("lib", "lib64", "libexec/octave", "share/octave"))]
+        files = [
+            *files,
+            *(octave.prefix / name for name in ("lib", "lib64", "libexec/octave", "share/octave")),
+        ]
     return ["/usr/share/octave", *map(str, files)]
 
 

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, Self
 
@@ -143,9 +144,13 @@ class Runner:
             _marked_line(job, 2**20)
         except Ended:
             self._finish()
-            hint = "" if self.sandbox.settings.trust else (
-                " Snap, Flatpak and launcher scripts cannot be confined: run `pyport install-octave` and "
-                "set OCTAVE_EXECUTABLE to the path that it prints."
+            hint = (
+                ""
+                if self.sandbox.settings.trust
+                else (
+                    " Snap, Flatpak and launcher scripts cannot be confined: run `pyport install-octave` and "
+                    "set OCTAVE_EXECUTABLE to the path that it prints."
+                )
             )
             raise PyportError(f"{octave.executable} did not start.{hint}") from None
         return job
@@ -174,7 +179,9 @@ class Runner:
             outputs = protocol.outputs(reply, program.outputs)
         except protocol.OctaveError as error:
             names = [(PurePath(file).stem, line) for file, line in reversed(error.frames)]
-            frames = [Place(program.origins[n], None, line if line > 0 else None) for n, line in names if n in program.origins]
+            frames = [
+                Place(program.origins[n], None, line if line > 0 else None) for n, line in names if n in program.origins
+            ]
             kind = "MemoryError" if error.identifier in ("Octave:out-of-memory", "Octave:bad-alloc") else "error"
             return Outcome(failure=Failure((kind, error.identifier), str(error)[:1000], tuple(frames[-6:])))
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
@@ -202,7 +209,7 @@ def _failure(reported: dict[str, Any], program: PythonProgram) -> Failure:
     return Failure(
         tuple(str(name)[:100] for name in reported["types"][:10]) or ("Exception",),
         str(reported["message"])[:1000],
-        tuple(Place(*program.units[unit], int(line) % 10**9) for unit, line in positions),
+        tuple(replace(program.units[unit], line=int(line) % 10**9) for unit, line in positions),
         tuple(map(str, reported.get("binds", ()))),
     )
 

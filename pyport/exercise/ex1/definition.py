@@ -56,9 +56,7 @@ def ex1_exercise() -> Exercise:
     """What `check` and `grade` ask of a hand-in."""
     sources = mfile.read_folder(ORIGINALS)
 
-    def function(
-        name: str, cases: tuple[Case, ...], knowledge: Knowledge, absence: Absence, *parts: Part
-    ) -> Function:
+    def function(name: str, cases: tuple[Case, ...], knowledge: Knowledge, absence: Absence, *parts: Part) -> Function:
         signature = signature_of(sources, name)
         parts = parts or tuple(Part(output, 0) for output in signature.outputs)
         return Function(name, signature.parameters, signature.outputs, parts, cases, absence, knowledge)
@@ -87,9 +85,7 @@ def parity_exercise() -> Exercise:
         "featureNormalize": "houses(:, 1:2)",
     }
     signatures = [signature_of(sources, name) for name in calls]
-    functions = tuple(
-        Function(s.name, s.parameters, s.outputs, (), (Case(calls[s.name], s.name),)) for s in signatures
-    )
+    functions = tuple(Function(s.name, s.parameters, s.outputs, (), (Case(calls[s.name], s.name),)) for s in signatures)
     return _exercise(sources, _DATA, functions, "parity")
 
 

@@ -58,18 +58,24 @@ class Cost(Regression):
 
 class Descent(Regression):
     names = r"\w*(grad\w*de[sc]+\w*|de[sc]+\w*grad\w*)|b?gd|descent"
-    signs = r"(?i)alpha|learning_?rate|\blr\b|de[sc]+ent|optimizer|\.fit\(|minimize|fmin"
+    signs = (
+        r"(?ims)\.fit\(|minimize|fmin|polyfit|lstsq|\bp?inv\(|^class "
+        r"|\A(?=.*^\s*(for|while)\b).*(al(ph|f)a(?! *= *0?\.\d+ *[,)])|rate|\b(lr|eta)\b|de[sc]+ent|grad)"
+    )
     complete = True
 
+    def regroup(self, items: list[Any]) -> list[Any]:
+        """theta may come as two numbers."""
+        pair = [item for item in items[:2] if isinstance(item, np.ndarray) and item.size == 1]
+        return [np.array([item.item() for item in pair]), *items[2:]] if len(pair) == 2 else items
+
     def gather(self, items: Sequence[Any], case: Case) -> dict[str, Any]:
-        arrays = {k + 1: item for k, item in enumerate(items) if isinstance(item, np.ndarray)}
+        """theta may be the end of a record of thetas, and J_history a column beside the step numbers."""
         found: dict[str, Any] = {}
-        for k, array in arrays.items():
-            if array.size == 1 and k + 1 in arrays and arrays[k + 1].size == 1:
-                found[f"items {k} and {k + 1}"] = np.array([array.item(), arrays[k + 1].item()])
-            elif array.ndim > 1 and array.size and len(array) >= case.expected[1].size:
-                found[f"the last row of item {k}"] = array[-1]
-                found[f"the last column of item {k}"] = array[:, -1]
+        for k, item in enumerate(items, 1):
+            if isinstance(item, np.ndarray) and item.ndim > 1 and item.size > case.expected[1].size:
+                found[f"the last row of item {k}"] = item[-1]
+                found[f"the last column of item {k}"] = item[:, -1]
         return found
 
     def diagnose(self, seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:

@@ -43,8 +43,8 @@ _MESSAGES = {
     ),
     "gradient-summed": (
         "the-axis-of-sum-and-mean",
-        "Every parameter gets the same update, because the gradient is summed to one number. Octave's sum adds "
-        "down each column, while np.sum adds everything unless it is given an axis. Look at the gradient's shape.",
+        "{} moves by the sum of both parameters' gradients. Octave's sum adds down each column, while np.sum "
+        "adds everything unless it is given an axis. Look at what is summed, and at the shape of the result.",
     ),
     "indexing": (
         "indices-and-ranges",
@@ -72,6 +72,11 @@ _MESSAGES = {
         "",
         "Every step sets out from the starting theta again, so the steps do not add up. Look at which variable "
         "the update reads and which one it writes.",
+    ),
+    "parameter-mixed-up": (
+        "indices-and-ranges",
+        "The slope's new value is built on the intercept, not on the slope's own old value. Octave's theta(1) is "
+        "NumPy's theta[0], and its theta(2) is theta[1]. Compare the indices on both sides of the update.",
     ),
     "integer-theta": (
         "integer-arrays",

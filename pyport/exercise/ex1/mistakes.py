@@ -21,7 +21,11 @@ _HUGE = 1e100  # past this, a diverging descent is only rounding error and overf
 _COSTS: tuple[tuple[str, str, Callable[[Array, Array], Any]], ...] = (
     ("", "", lambda h, y: ((h - y) ** 2).mean() / 2),
     ("broadcast", "", lambda h, y: ((h - y[:, None]) ** 2).sum() / (2 * len(y))),
-    ("cost-formula", "squares the sum of the errors, not each error", lambda h, y: (h - y).sum() ** 2 / 2 / len(y)),
+    (
+        "cost-formula",
+        "squares the sum of the errors, not each error",
+        lambda h, y: (h - y).sum() ** 2 / 2 / len(y),
+    ),
     ("cost-formula", "adds up errors that are not squared", lambda h, y: (h - y).mean() / 2),
     ("cost-formula", "adds up the errors' sizes, not their squares", lambda h, y: abs(h - y).mean() / 2),
     ("cost-formula", "is never added up over the examples", lambda h, y: (h - y) ** 2 / (2 * len(y))),
@@ -166,6 +170,8 @@ def _history(seen: Sequence[Observation], story: Story, agrees: Agrees) -> list[
     histories: list[Array] = [history for _, history in usable]
     if not usable or any(history is None for history in histories):
         return []
+    if all(_spread(outputs[HISTORY], case) for case, outputs in seen):
+        return [diagnosis("broadcast", (HISTORY,))]
     if not any(history.any() for history in histories):
         return [diagnosis("history-unfilled", (HISTORY,), "is never filled in")]
     m = len(seen[0][0].arguments[0])

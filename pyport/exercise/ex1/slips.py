@@ -53,7 +53,8 @@ SLIPS = (
     _scale("m squared times too long, as when it is multiplied by m", lambda m: m * m),
     _scale("divided by m - 1, not by m (was the first row of data read as a header?)", lambda m: m / (m - 1)),
     _scale("divided by m + 1, not by m", lambda m: m / (m + 1)),
-    Slip("gradient-summed", "gradient", lambda X, y, theta: np.full(2, (X.T @ (X @ theta - y)).sum())),
+    Slip("gradient-summed", "gradient", lambda X, y, t: np.full(2, (X.T @ (X @ t - y)).sum()), "Each parameter"),
+    Slip("gradient-summed", "gradient", lambda X, y, t: np.cumsum(X.T @ (X @ t - y)), "The slope"),
     Slip("indexing", "gradient", _sums(lambda X: (1, 1))),
     Slip("indexing", "gradient", lambda X, y, theta: np.full(2, (theta.sum() - y).sum())),
     Slip("indexing", "gradient", _sums(lambda X: (1, X[0, 1]))),
@@ -69,8 +70,9 @@ SLIPS = (
     Slip("gradient-accumulates", "memory", "sum"),
     Slip("gradient-accumulates", "memory", "divided sum"),
     Slip("gradient-accumulates", "memory", "shared sum"),
-    Slip("gradient-accumulates", "memory", "shared within a step"),
-    Slip("update-overwritten", "memory", "last step only"),
+    Slip("update-overwritten", "origin", lambda start, theta, move: start),
+    Slip("parameter-mixed-up", "origin", lambda start, theta, move: theta[[0, 0]]),
+    Slip("parameter-mixed-up", "origin", lambda start, theta, move: theta[0] - [0, move[0]]),
     Slip("integer-theta", "type", "theta"),
     Slip("integer-theta", "type", "gradient"),
     Slip("integer-theta", "type", "result"),
@@ -121,6 +123,7 @@ def _descend(case: Case, story: Story) -> Array:
     rate = changes.get("alpha", alpha.item()) * changes.get("sign", 1) * changes.get("scale", lambda m: 1)(m)
     gradient = changes.get("gradient", lambda X, y, theta: X.T @ (X @ theta - y))
     first_in_turn, turns = changes.get("order", (np.inf, ()))
+    origin = changes.get("origin", lambda start, theta, move: theta)
     memory, integer = changes.get("memory"), changes.get("type")
 
     path, carried = [start], np.zeros(2)
@@ -130,13 +133,11 @@ def _descend(case: Case, story: Story) -> Array:
             total = gradient(X, y, start if memory == "stale" else theta)
             if memory == "shared sum":
                 total = np.cumsum(total) + carried[1]
-            elif memory == "shared within a step":
-                total = np.cumsum(total)
             elif memory in ("sum", "divided sum"):
                 total = total + carried
             carried[moved] = (total / m if memory == "divided sum" else total)[moved]
             slope = np.trunc(total / m) if integer == "gradient" else total / m
-            theta[moved] = ((start if memory == "last step only" else theta) - rate * slope)[moved]
+            theta[moved] = (origin(start, theta, rate * slope) - rate * slope)[moved]
             theta = np.trunc(theta) if integer == "theta" else theta
         path.append(theta)
     if integer == "result":

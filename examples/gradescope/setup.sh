@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Gradescope runs this once, to build the autograder's image. pyport's wheel lies beside it.
+set -euo pipefail
+root=${AUTOGRADER:-/autograder}
+
+python=python3
+if ! python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    apt-get update
+    DEBIAN_FRONTEND=noninteractive apt-get install -y python3.11-venv
+    python=python3.11
+fi
+"$python" -m venv "$root/venv"
+"$root/venv/bin/pip" install --quiet "$root"/source/octave_pyport-*.whl

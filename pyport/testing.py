@@ -1,0 +1,66 @@
+"""For your own test suites: assert that a port gives Octave's values, and learn why when it does not."""
+
+import copy
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pyport.exercise.model import Case, Tolerance
+from pyport.guest import wire
+from pyport.judge import comparison, diagnosis
+
+
+def assert_parity(port: Any, original: Any, *arguments: Any, rtol: float = 1e-9, atol: float = 1e-12) -> None:
+    """Compare two values, or call two functions with the same arguments and compare what they return.
+
+    A tuple stands for several outputs. A flat array stands for a row or a column. Given functions, more
+    mistakes can be recognised, because the port can be tried on other arguments.
+    """
+    __tracebackhide__ = True
+    if callable(port) != callable(original) or (arguments and not callable(port)):
+        raise TypeError("assert_parity takes two values, or two functions and their arguments")
+    tolerance = Tolerance(rtol, atol)
+    expected = _outputs(original(*arguments) if callable(original) else original)
+    actual = _outputs(port(*copy.deepcopy(arguments)) if callable(port) else port)
+    if len(actual) != len(expected):
+        raise AssertionError(f"The port gives {len(actual)} outputs where Octave gives {len(expected)}.")
+
+    names = [f"output{k + 1}" for k in range(len(expected))] if len(expected) > 1 else ["the result"]
+    differences = map(partial(comparison.difference, tolerance=tolerance, exact=True), actual, expected)
+    lines = [found.describe(name) for name, found in zip(names, differences, strict=True) if found]
+    if lines:
+        case = Case("", "", arguments=tuple(map(_plain, arguments)), expected=tuple(expected))
+        agrees = partial(comparison.agrees, tolerance=tolerance, exact=True)
+        rerun = partial(_rerun, port, arguments) if callable(port) else None
+        for found in diagnosis.diagnose(names, [(case, actual)], agrees, rerun):
+            lines.append(
+                f"{found.code}: {found.message}" + f" See docs/translating.md#{found.guide}" * bool(found.guide)
+            )
+        raise AssertionError("\n".join(lines))
+
+
+def _plain(value: Any) -> Any:
+    return wire.unpack(wire.pack(value))
+
+
+def _outputs(returned: Any) -> list[Any]:
+    def settled(value: Any) -> Any:
+        plain = _plain(value)
+        array = None if isinstance(value, wire.Cell) else comparison.numeric(plain)
+        return plain if array is None else array
+
+    return [settled(value) for value in (returned if isinstance(returned, tuple) else [returned])]
+
+
+def _rerun(port: Callable[..., Any], given: Sequence[Any], case: Case, changed: Sequence[Any]) -> list[Any] | None:
+    arguments = [
+        old if new is same else new.item() if np.isscalar(old) else new
+        for old, same, new in zip(given, case.arguments, changed, strict=True)
+    ]
+    try:
+        outputs = _outputs(port(*copy.deepcopy(arguments)))
+    except Exception:  # the changed arguments were only a guess
+        return None
+    return outputs if len(outputs) == len(case.expected) else None
