@@ -50,7 +50,7 @@ def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
         return recorded
     need = "These cases have no recorded answers."
     if exercise.answers_file:
-        stale = "are stale: the exercise has changed since" if exercise.answers_file.exists() else "have not been"
+        state = "are stale, since the exercise has changed" if exercise.answers_file.exists() else "are missing"
         need = f"The answers in {exercise.answers_file} {state}; `pyport record` makes them, with Octave."
     cached = cache_folder() / "answers" / f"{answers.key(exercise)}.json"
     if known := answers.load(exercise, cached):

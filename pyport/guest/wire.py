@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 DTYPES = {"bool", "float16", "float32", "float64", "complex64", "complex128"}
 DTYPES |= {sign + "int" + bits for sign in ("", "u") for bits in ("8", "16", "32", "64")}
+_NAMES = {np.dtype(name): name for name in DTYPES}
 MAX_DEPTH = 32
 LONGEST_TUPLE = 8  # a longer list of numbers is an array, not several outputs
 
@@ -59,7 +60,7 @@ def _pack(value: Any, room: list[float], depth: int) -> Any:
             if array.size > room[0]:
                 return {"unsupported": "an array of shape %s, which is far too large" % (array.shape,)}
             room[0] -= array.size
-            return {"dtype": array.dtype.name, "shape": array.shape, "data": _base64(array.tobytes())}
+            return {"dtype": _NAMES[array.dtype], "shape": array.shape, "data": _base64(array.tobytes())}
     if isinstance(value, np.ndarray):
         return _pack(value.tolist(), room, depth + 1)
     if sequence and len(value) <= room[0]:
@@ -79,9 +80,9 @@ def _numeric(value: Any) -> Any:
             array = array.astype(float)
     except (TypeError, ValueError, OverflowError):
         return None
-    if array.dtype.name in DTYPES:
-        return array.astype(array.dtype.name, copy=False)  # native byte order
-    return array.astype(float) if array.dtype.kind == "f" else None
+    if array.dtype in _NAMES:
+        return array
+    return array.astype(complex if array.dtype.kind == "c" else float) if array.dtype.kind in "iufc" else None
 
 
 def _base64(data: bytes) -> str:

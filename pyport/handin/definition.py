@@ -68,7 +68,7 @@ class Contents:
 
     definitions: Sequence[Definition]
     texts: dict[tuple[str, int | None], str]  # the source of each file, or cell of a file
-    libraries: frozenset[str] = frozenset()
+    uses_pandas: bool = False
     problems: list[Finding] = field(default_factory=list)
     left_beside: Collection[str] = ()  # modules beside a single file, which were not read
 

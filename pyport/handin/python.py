@@ -36,11 +36,9 @@ def read(handin: HandIn, data: Mapping[str, bytes]) -> Contents:
         for position, statement in enumerate(module.statements)
         if statement.function
     ]
-    imported = [pair for module in own for s in module.statements if s.is_import for pair in s.imports]
-    libraries = {name for module, member in imported for name in (module, f"{module}.{member}")}
+    uses_pandas = any(module.mentioning("pandas") for module in own)
     texts = {(module.file, cell): text for module in modules.values() for cell, text in module.cells}
-    libraries |= {name.split(".")[0] for name in libraries}
-    return Contents(definitions, texts, frozenset(libraries), problems, handin.left_beside)
+    return Contents(definitions, texts, uses_pandas, problems, handin.left_beside)
 
 
 class PythonDefinition(Definition):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from pyport.exercise.model import Function
 from pyport.handin.definition import Definition
@@ -21,6 +22,11 @@ def plain(name: str) -> str:
     return name.lower().replace("_", "")
 
 
+@lru_cache(maxsize=1024)
+def _is_misspelt(name: str, meant: str) -> bool:
+    return abs(len(name) - len(meant)) < 5 and SequenceMatcher(None, name, meant).ratio() > 0.87
+
+
 def _name_rank(function: Function, name: str, taken: set[str]) -> int | None:
     if name == function.name:
         return 0
@@ -28,7 +34,7 @@ def _name_rank(function: Function, name: str, taken: set[str]) -> int | None:
         return 1
     if plain(name) in taken or name.lower().startswith(("test", "plot", "draw", "show", "visual", "print")):
         return None
-    if SequenceMatcher(None, plain(name), plain(function.name)).ratio() > 0.87:
+    if _is_misspelt(plain(name), plain(function.name)):
         return 2
     return 3 if function.knowledge.names and re.fullmatch(function.knowledge.names, plain(name)) else None
 

@@ -1,6 +1,7 @@
 """One way of calling a definition, held for all of a function's cases, and what came of it."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -57,8 +58,9 @@ class Attempt:
         arguments += [argument("global", name, k) for k, name in self.binding.variables.items()]
         program = self.definition.program(frozenset(self.binding.variables.values()))
         brief = case.role in (Role.SHORT, Role.EXTRA)
-        room = _LEAST_ROOM + 4 * (_size([*case.expected]) + _size([*case.arguments]))
-        return Call(program, arguments, limits.short_seconds if brief else limits.seconds, room, bool(self.old_numpy))
+        return Call(
+            program, arguments, limits.short_seconds if brief else limits.seconds, _room(case), bool(self.old_numpy)
+        )
 
     def record(self, case: Case, outcome: Outcome) -> None:
         """The first case that returns fixes where each output is looked for."""
@@ -148,6 +150,11 @@ class Attempt:
             if not any(fits(value, case.expected[0]) for value in assembled.values()):
                 choose(direct, lambda value, expected, in_place: in_place)
         return tuple(picks)
+
+
+@lru_cache(maxsize=256)
+def _room(case: Case) -> int:
+    return _LEAST_ROOM + 4 * _size([*case.expected, *case.arguments])
 
 
 def _size(value: Any) -> int:

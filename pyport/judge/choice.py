@@ -39,7 +39,7 @@ class Chooser:
     def _examine(self, function: Function, definition: Definition, only: Convention | None = None) -> Examination:
         search = Search(self.exercise, function, definition, self.contents, self.runner, only)
         earlier = next((e for e in self.examinations if e.recognised), None)
-        return examine(search, earlier and _carried_over(earlier, function), self.draw)
+        return examine(search, _carried_over(earlier, function) if earlier else None, self.draw)
 
     def _choose(self, function: Function, found: Candidates) -> Examination:
         best = self._best_of(function, found.named[0]) if found.named else None

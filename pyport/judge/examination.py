@@ -69,7 +69,7 @@ def examine(search: Search, first: Convention | None, draw: bool) -> Examination
         return uniform(function, "unchecked", _unknown_interface(search), definition)
     attempt = search.best(ways, first)
     deciding = search.deciding(attempt.binding)
-    if not definition.computes and _is_blank(attempt, deciding):
+    if _is_blank(attempt, deciding) and not definition.computes:
         finding = Finding("unfinished", f"{definition.name} is still a blank template.", definition.place)
         return Examination(function, ["missing"] * len(function.parts), [finding], definition, attempt, blank=True)
     standing = search.rank(attempt)[0]
@@ -112,6 +112,8 @@ def _unknown_interface(search: Search) -> Finding:
 
 def _is_blank(attempt: Attempt, cases: list[Case]) -> bool:
     """Whether its main outputs are nothing, zeros or an argument, as a template's are."""
+    if attempt.mainly_right(cases):
+        return False
     if failed := attempt.failure(cases):
         return bool({"NotImplementedError", "NameError"} & set(failed[1].types))
 
@@ -121,7 +123,7 @@ def _is_blank(attempt: Attempt, cases: list[Case]) -> bool:
 
     main = [k for k, part in enumerate(attempt.function.parts) if not part.minor]
     seen = attempt.seen(cases)
-    return not attempt.mainly_right(cases) and all(trivial(outputs[k], case) for case, outputs in seen for k in main)
+    return all(trivial(outputs[k], case) for case, outputs in seen for k in main)
 
 
 def _obstacle(search: Search, attempt: Attempt, recognised: bool) -> Finding | None:
@@ -147,7 +149,7 @@ def _obstacle(search: Search, attempt: Attempt, recognised: bool) -> Finding | N
     ):
         message = f"{definition.name} is right on short cases, but too slow for the long one. Raise --timeout."
         return Finding("too-slow", message, definition.place)
-    if failed and failures.is_wrong_container(failed[1]) and "pandas" in search.contents.libraries:
+    if failed and failures.is_wrong_container(failed[1]) and search.contents.uses_pandas:
         return _unknown_interface(search)
     if finding := failures.doubt(next(iter(attempt.outcomes.values())), definition):
         return finding

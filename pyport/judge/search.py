@@ -20,6 +20,7 @@ from pyport.sandbox.runner import Runner
 _MOST_FATAL = 2  # a loop can be endless under a wrong convention only, but each costs seconds
 _SHORTLIST = 3
 _SHAPE_ERRORS = {"ValueError", "IndexError", "TypeError", "AttributeError", "KeyError", "AssertionError"}
+_PANDAS_WORDS = {"iloc", "loc", "values", "to_numpy", "columns", "as_matrix", "ix"}
 RIGHT, EXPLAINED, PLAUSIBLE, BROADCAST, RETURNED, FAILED, MISFIT = range(7)
 
 
@@ -41,6 +42,7 @@ class Search:
         self._fatal = 0
         self._long_only = False
         self._diagnoses: dict[tuple[Attempt, int], list[Diagnosis]] = {}
+        self._ranks: dict[tuple[Attempt, int], tuple[Any, ...]] = {}
 
     def cases(self, binding: Binding, *roles: Role) -> list[Case]:
         """The cases of these roles that can be put to a definition which lacks some parameters."""
@@ -82,7 +84,6 @@ class Search:
         if failed and "ZeroDivisionError" in failed[1].types and self.cases(best.binding, Role.SPARE):
             # Progress printed every num_iters // 100 steps fails only on our short cases.
             self._long_only, self.attempts = True, []
-            self._diagnoses.clear()
             best = self._settle(bindings, best.convention)
         return best
 
@@ -128,18 +129,27 @@ class Search:
         if not self.definition.is_python:
             return
         yield from ([convention] for convention in (*[first] * bool(first), *options.usual) if convention)
+        if self._is_wrong_in_any_shape():
+            return
         yield options.mixed
-        # np.matrix makes * a matrix product, and lists make [:] a copy: under either, a real mistake
-        # could pass. So they need some sign that the author uses them.
-        known = bool(self.function.knowledge.parameters)
-        if self._mentions(r"(?:\.|\bas|= *)mat(rix)? *\(") or (known and not self.definition.is_called):
+        # np.matrix makes * a matrix product, and lists make [:] a copy: under either, a real mistake could
+        # pass. So they need a sign that the author uses them, or that the function is not meant for arrays.
+        unfit = bool(self.function.knowledge.parameters) and min(map(self.rank, self.attempts))[0] > PLAUSIBLE
+        if self._mentions(r"(?:\.|\bas|= *)mat(rix)? *\(") or (unfit and not self.definition.is_called):
             yield options.held["matrix"]
-        if "pandas" in self.contents.libraries or {"iloc", "values", "to_numpy"} & set(self.definition.needs):
+        if _PANDAS_WORDS & set(self.definition.needs) or (unfit and self.contents.uses_pandas):
             yield options.held["pandas"]
-        unexplained = all(self.rank(attempt)[0] > EXPLAINED for attempt in self.attempts)
-        listed = [name for a in self.attempts[:1] for name in a.binding.parameters.values()]
-        if unexplained or any(self._mentions(rf"(?m)^\w*{name}\w* *= *\[") for name in listed):
+        names = self.attempts[0].binding.parameters.values()
+        if unfit or self._mentions(rf"(?m)^\w*({'|'.join(names)})\w* *= *\["):
             yield options.held["list"]
+
+    def _is_wrong_in_any_shape(self) -> bool:
+        """Whether one known mistake shows with columns and with flat vectors alike, so that no layout is at fault."""
+        usual = [attempt for attempt in self.attempts if attempt.convention in self._usual]
+        if not self.function.knowledge.parameters or any(self.rank(attempt)[0] != EXPLAINED for attempt in usual):
+            return False
+        found = {tuple(self.diagnoses(attempt)) for attempt in usual}
+        return len(usual) > 1 and len(found) == 1 and all(each.telling for each in found.pop())
 
     @cached_property
     def _text(self) -> str:
@@ -179,6 +189,12 @@ class Search:
 
     def rank(self, attempt: Attempt) -> tuple[Any, ...]:
         """Lower is likelier to be how the author calls it."""
+        key = attempt, len(attempt.outcomes)
+        if key not in self._ranks:
+            self._ranks[key] = self._rank(attempt)
+        return self._ranks[key]
+
+    def _rank(self, attempt: Attempt) -> tuple[Any, ...]:
         ran = [case for case in self.deciding(attempt.binding) if case in attempt.outcomes]
         right = attempt.right(ran)
         unusual = attempt.convention not in self._usual

@@ -42,7 +42,7 @@ def _judge(handin: HandIn, exercise: Exercise, sandbox: Sandbox, draw: bool) -> 
         message = "An Octave hand-in needs Octave, which was not found. Run `pyport install-octave`."
         return _unchecked(handin, exercise, Finding("no-octave", message))
     contents = (python if is_python else octave).read(handin, exercise.data)
-    with Runner(sandbox, contents.libraries) as runner:
+    with Runner(sandbox) as runner:
         examinations = Chooser(exercise, contents, runner, draw).examine_all()
     if not any(e.definition for e in examinations if e.function.absence is not Absence.NOTHING):
         obstacles = _without_functions(handin, exercise, contents, examinations)

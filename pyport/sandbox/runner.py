@@ -18,7 +18,7 @@ from pyport.sandbox.host import Sandbox
 from pyport.sandbox.job import Ended, Job
 
 # Slow to load, and safe to load before a fork.
-_SHARED = {"pandas", "scipy.io", "scipy.linalg", "scipy.optimize", "numpy.random", "numpy.linalg"}
+_SHARED = ("pandas", "numpy.random", "scipy.io", "scipy.linalg", "scipy.optimize", "scipy.special")
 _MOST_ANSWER_BYTES = 512 * 2**20
 _CAUSES = {
     "output": "it sent more output than is allowed",
@@ -31,10 +31,9 @@ _CAUSES = {
 class Runner:
     """One hand-in's calls. Its process is started when needed, and again if a call ends it."""
 
-    def __init__(self, sandbox: Sandbox, libraries: frozenset[str] = frozenset()) -> None:
+    def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
         self.limits = sandbox.settings.limits
-        self._preload = sorted(libraries & _SHARED)
         self._job: Job | None = None
         self._sent: dict[int, Any] = {}  # by id; holding each object keeps its id unique
         self._scopes: dict[OctaveProgram, protocol.Scope] = {}
@@ -91,7 +90,7 @@ class Runner:
         return self.sandbox.finish()
 
     def _python(self, call: Call, program: PythonProgram, batch: Sequence[Call]) -> Outcome:
-        job = self._job = self._job or self.sandbox.start(self._preload)
+        job = self._job = self._job or self.sandbox.start(_shared_libraries(program))
         job.allow(call.seconds)
         if batch:
             job.send(self._batch(batch))
@@ -187,6 +186,12 @@ class Runner:
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
             raise Ended("garbled") from None
         return Outcome(outputs if len(outputs) > 1 else next(iter(outputs), None))
+
+
+def _shared_libraries(program: PythonProgram) -> list[str]:
+    """Only those that it uses: each one that is loaded makes every later fork slower."""
+    words = set(program.description["words"])
+    return [name for name in _SHARED if words.issuperset(name.split("."))]
 
 
 def _room_in_bytes(call: Call) -> int:

@@ -59,8 +59,8 @@ class Cost(Regression):
 class Descent(Regression):
     names = r"\w*(grad\w*de[sc]+\w*|de[sc]+\w*grad\w*)|b?gd|descent"
     signs = (
-        r"(?ims)\.fit\(|minimize|fmin|polyfit|lstsq|\bp?inv\(|^class "
-        r"|\A(?=.*^\s*(for|while)\b).*(al(ph|f)a(?! *= *0?\.\d+ *[,)])|rate|\b(lr|eta)\b|de[sc]+ent|grad)"
+        r"(?ims)\.fit\(|minimize|fmin|polyfit|lstsq|^class (?![^\n]*test)|\A(?=.*^[ \t]*(for|while)\b)"
+        r".*(al(ph|f)a(?! *= *0?\.\d+ *[,)])|learning|\b(lr|eta|rate)\b|de[sc]+ent|grad|theta\S* *-=)"
     )
     complete = True
 

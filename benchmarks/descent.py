@@ -1,0 +1,67 @@
+"""gradientDescent and the descent in `fit`, beside Octave and the textbook NumPy loop. 1,500 steps each."""
+
+import tempfile
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+from timing import median
+
+import pyport
+from pyport.lesson.fitting import descend
+
+STEPS, ALPHA = 1500, 0.01
+TIMED = """function [seconds, theta] = timed(X, y, runs)
+for k = 1:runs + 1
+    tic; theta = gradientDescent(X, y, zeros(columns(X), 1), 0.01, 1500); times(k) = toc;
+end
+seconds = median(times(2:end));
+end
+"""
+
+
+def textbook(X, y, theta):
+    m = len(y)
+    J_history = np.zeros((STEPS, 1))
+    for step in range(STEPS):
+        theta = theta - ALPHA * (X.T @ (X @ theta - y)) / m
+        e = X @ theta - y
+        J_history[step] = e.T @ e / (2 * m)
+    return theta, J_history
+
+
+def measure(timed, X, y, runs):
+    zeros = np.zeros((X.shape[1], 1))
+    octave, theta = timed(X, y, runs)
+    octave = octave.item()
+    ours = median(lambda: pyport.gradientDescent(X, y, zeros, ALPHA, STEPS), runs)
+    plain = median(lambda: textbook(X, y, zeros), runs)
+    condensed = median(lambda: descend(X, y, ALPHA, STEPS), runs)
+    error = abs(descend(X, y, ALPHA, STEPS)[0] / theta - 1).max()
+    tracemalloc.start()
+    pyport.gradientDescent(X, y, zeros, ALPHA, 3)
+    extra = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    print(f"{X.shape[0]:,} x {X.shape[1]}: Octave {octave * 1e3:.1f} ms, textbook loop {plain * 1e3:.1f} ms")
+    print(f"  gradientDescent {ours * 1e3:.1f} ms: {octave / ours:.1f}x Octave, {plain / ours:.1f}x the textbook loop")
+    print(f"    extra memory: one X and {(extra - X.nbytes) / y.nbytes:.1f} vectors")
+    print(f"  descent in fit {condensed * 1e3:.1f} ms: {octave / condensed:.1f}x Octave, within {error:.1e}")
+
+
+def main():
+    random = np.random.default_rng(0)
+    X = np.column_stack([np.ones(200_000), random.normal(size=(200_000, 9))])
+    y = X @ random.uniform(1, 2, size=(10, 1)) + random.normal(size=(200_000, 1))
+    course = pyport.ex1()
+    with tempfile.TemporaryDirectory() as folder, pyport.Octave(timeout=600) as octave:
+        print("Octave", octave.call("version"), "on", octave.call("version", "-blas"))
+        for name in ("gradientDescent.m", "computeCost.m"):
+            Path(folder, name).write_bytes((Path(__file__).parent.parent / "octave" / name).read_bytes())
+        Path(folder, "timed.m").write_text(TIMED)
+        timed = octave.load(Path(folder, "timed.m"))
+        measure(timed, course.X, course.y, 51)
+        measure(timed, X, y, 3)
+
+
+if __name__ == "__main__":
+    main()
