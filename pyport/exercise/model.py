@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pyport.bridge import mfile
 from pyport.errors import PyportError
@@ -78,6 +78,7 @@ class Diagnosis:
     outputs: tuple[int, ...]
     guide: str = ""  # a section of docs/translating.md
     telling: bool = True  # False if calling the function wrongly could cause the same symptom
+    site: Literal["output", "loop", "function"] = "output"  # where to point: at best, the line that sets it
 
 
 # A case with what the hand-in returned for each output: None where it returned nothing.

@@ -79,6 +79,8 @@ def _call(program: Program, call: dict[str, Any], values: dict[str, Any]) -> dic
     given = [(how, name, values[key], _held(values[key], holder)) for how, name, key, holder in call["arguments"]]
     program.namespace.update({name: held for how, name, _, held in given if how == "global"})
     name = program.description["name"]
+    if name is None:  # loading it was all that was wanted
+        return {"value": None, "changed": None}
     if name not in program.namespace:
         raise NameError("name '%s' is not defined" % name)
     returned = program.namespace[name](
@@ -140,6 +142,9 @@ def _failure() -> dict[str, Any]:
         if unit:
             frames.append([int(unit.group(1)), traceback.tb_lineno or 0])
         traceback = traceback.tb_next
+    unit = _UNIT.match(str(getattr(error, "filename", "")))
+    if unit and isinstance(error, SyntaxError):
+        frames.append([int(unit.group(1)), error.lineno or 0])
     try:
         message = str(error.msg if isinstance(error, SyntaxError) else error)[:1000]
     except Exception:

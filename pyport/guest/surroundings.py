@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-builtins: Any = sys.modules.get("builtins") or sys.modules["__builtin__"]
+builtins: Any = sys.modules.get("__builtin__") or sys.modules["builtins"]
 _open, _exists = builtins.open, os.path.exists
 DISPLAY = {"IPython", "bokeh", "google", "ipywidgets", "matplotlib", "mpl_toolkits", "plotly", "seaborn"}
 

@@ -1,8 +1,9 @@
 """A function found in a hand-in, in either language."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pyport.result import Excerpt, Finding, Place
 from pyport.sandbox.calls import OctaveProgram, PythonProgram
@@ -21,6 +22,7 @@ class Definition(ABC):
     parameters: tuple[Parameter, ...]
     is_python: bool
     is_python2 = False
+    is_parsed = True
     is_nested = False  # taken out of another function or a block, so it may lack what it needs
 
     @property
@@ -47,6 +49,12 @@ class Definition(ABC):
         """The line that last sets what it returns at this position, or else its own."""
 
     @property
+    def place_of_loop(self) -> Place:
+        """Its first loop, or else its own line."""
+        loops = (k for k, line in enumerate(self.excerpt.lines) if re.match(r"\s*(for|while)\b.*[:=<(]", line))
+        return replace(self.place, line=(self.place.line or 1) + next(loops, 0))
+
+    @property
     def variables(self) -> Collection[str]:
         """The top-level variables that it reads."""
         return ()
@@ -55,6 +63,20 @@ class Definition(ABC):
     def is_called(self) -> bool:
         """Whether the hand-in's own code calls it."""
         return False
+
+    @property
+    def is_imported(self) -> bool:
+        """Whether another of the hand-in's files imports and calls it."""
+        return False
+
+    @property
+    def is_garbled(self) -> bool:
+        """Whether it or a helper has a syntax error that no other version of the language would accept."""
+        return False
+
+    def own_call(self) -> PythonProgram | None:
+        """The author's own first call of it, as a program that only needs loading."""
+        return None
 
     @property
     def is_for_other_data(self) -> bool:

@@ -80,6 +80,10 @@ class OctaveDefinition(Definition):
         return bool(re.search(r"[-+*/^\\]", re.sub(r"(?m)^\s*f?printf.*", "", "\n".join(self._body))))
 
     @property
+    def is_garbled(self) -> bool:
+        return "arguments" not in self.needs  # a block that only MATLAB reads
+
+    @property
     def needs(self) -> Collection[str]:
         return set(re.findall(r"\w+", mfile.without_comments("\n".join(self._program.sources.values()))))
 

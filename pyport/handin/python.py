@@ -17,6 +17,12 @@ from pyport.result import Excerpt, Finding, Place
 from pyport.sandbox.calls import PythonProgram
 
 _SMALL_DATA = 2**16  # sent even if no statement names it, since a name can be put together from parts
+# Python 2's operators, literals, statements and tabs among spaces, and what only newer Pythons read.
+_OTHER_VERSION = re.compile(
+    r"<>|`|\b(\d+L|0\d+)\b|\bur['\"]|\b(except|raise) [^\n:(]*,|\bexec |(lambda|def \w+\([^)\n]*)\s*\("
+    r"|\A(?=(?s:.*)^\t)(?=(?s:.*)^ )|^( +\t|\t+ )|\bf['\"]|def \w+\[",
+    re.MULTILINE,
+)
 _ARITHMETIC = {"dot", "matmul", "multiply", "subtract", "sum", "mean", "exp", "square", "power", "einsum"}
 
 
@@ -59,7 +65,7 @@ class PythonDefinition(Definition):
         self.name, self._tree = statement.function
         self.place = Place(module.file, statement.cell, statement.line)
         self.parameters = _parameters(self._tree, statement.source)
-        self.is_python2, self.is_nested = module.is_python2, statement.nested
+        self.is_python2, self.is_nested, self.is_parsed = module.is_python2, statement.nested, bool(self._tree)
         self._slices: dict[frozenset[str], Slice] = {}
         self._programs: dict[frozenset[str], PythonProgram] = {}
 
@@ -89,26 +95,56 @@ class PythonDefinition(Definition):
 
     def _data_at(self, position: int) -> str | None:
         """The exercise's data file that was last named before a statement."""
-        stems = [posixpath.splitext(posixpath.basename(name))[0] for name in self._exercise_data]
-        named = [(k, -rank) for rank, stem in enumerate(stems) for k in self._module.mentioning(stem)]
-        before = [pair for pair in named if pair[0] <= position]
-        return list(self._exercise_data)[-max(before)[1]] if before else None
+        return next((name for k, name in reversed(self._data_mentions) if k <= position), None)
+
+    @cached_property
+    def _data_mentions(self) -> list[tuple[int, str]]:
+        stems = {name: posixpath.splitext(posixpath.basename(name))[0] for name in reversed(self._exercise_data)}
+        mentions = [(k, name) for name, stem in stems.items() for k in self._module.mentioning(stem)]
+        return sorted(mentions, key=lambda pair: pair[0])
 
     @property
     def is_for_other_data(self) -> bool:
         uses = self._uses[0] or [self._position]
         return all(self._data_at(use) not in (None, next(iter(self._exercise_data), None)) for use in uses)
 
+    @cached_property
+    def _importers(self) -> list[Module]:
+        stem = posixpath.splitext(posixpath.basename(self._module.file))[0]
+        others = (module for module in self._modules.values() if module is not self._module)
+        return [m for m in others if any(m.statements[k].is_import for k in m.mentioning(stem)) and m.uses(self.name)]
+
+    @property
+    def is_imported(self) -> bool:
+        return bool(self._importers)
+
     @property
     def is_called(self) -> bool:
-        stem = posixpath.splitext(posixpath.basename(self._module.file))[0]
-        importers = (m for m in self._modules.values() if m is not self._module and m.uses(self.name))
-        return bool(self._uses[0]) or any(m.statements[k].is_import for m in importers for k in m.mentioning(stem))
+        return bool(self._uses[0]) or self.is_imported
+
+    @property
+    def is_garbled(self) -> bool:
+        chosen = [(module, module.statements[k]) for module, ks in self._slice().chosen.items() for k in ks]
+        return any(
+            s.function and s.node is None and not (module.is_python2 or _OTHER_VERSION.search(s.source))
+            for module, s in chosen
+        )
+
+    def own_call(self) -> PythonProgram | None:
+        calls = [(self._module, use) for use in self._uses[0]] + [(m, m.uses(self.name)[0]) for m in self._importers]
+        for module, use in calls[:1]:
+            chosen = Slice(self._modules, frozenset())
+            chosen.build(module, use, use, use)
+            return self._program(chosen, module, None)
+        return None
 
     def _slice(self, supplied: frozenset[str] = frozenset()) -> Slice:
         if supplied not in self._slices:
             uses, end = self._uses
-            alike = [use for use in uses if self._data_at(use) == self._data_at(uses[0])] or [end]
+            alike = [use for use in uses if self._data_at(use) == self._data_at(uses[0])]
+            if not alike:  # never called: stop before the author turns to another data set
+                others = (None, self._data_at(self._position), next(iter(self._exercise_data), None))
+                alike = [next((k for k in range(self._position, end) if self._data_at(k) not in others), end)]
             self._slices[supplied] = Slice(self._modules, supplied)
             self._slices[supplied].build(self._module, self._position, alike[0], alike[-1])
         return self._slices[supplied]
@@ -124,10 +160,10 @@ class PythonDefinition(Definition):
 
     def program(self, supplied: frozenset[str] = frozenset()) -> PythonProgram:
         if supplied not in self._programs:
-            self._programs[supplied] = self._program(self._slice(supplied))
+            self._programs[supplied] = self._program(self._slice(supplied), self._module, self.name)
         return self._programs[supplied]
 
-    def _program(self, chosen: Slice) -> PythonProgram:
+    def _program(self, chosen: Slice, entry: Module, function: str | None) -> PythonProgram:
         units: dict[tuple[str, int | None], int] = {}
         modules: dict[str, Any] = {}
         words: set[str] = set()
@@ -153,8 +189,8 @@ class PythonDefinition(Definition):
         }
         main = next((posixpath.basename(name).lower() for name in self._exercise_data), None)
         description = {
-            "entry": self._module.file,
-            "name": self.name,
+            "entry": entry.file,
+            "name": function,
             "modules": modules,
             "words": sorted(words),
             "files": files,

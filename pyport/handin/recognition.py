@@ -9,6 +9,7 @@ from pyport.exercise.model import Function
 from pyport.handin.definition import Definition
 
 _MOST_UNNAMED = 8
+_SERVING = re.compile(r"(?i)test|plot|draw|show|visual|print")
 
 
 @dataclass(frozen=True)
@@ -32,16 +33,25 @@ def _name_rank(function: Function, name: str, taken: set[str]) -> int | None:
         return 0
     if plain(name) == plain(function.name):
         return 1
-    if plain(name) in taken or name.lower().startswith(("test", "plot", "draw", "show", "visual", "print")):
+    if plain(name) in taken or _SERVING.match(name):
         return None
     if _is_misspelt(plain(name), plain(function.name)):
         return 2
     return 3 if function.knowledge.names and re.fullmatch(function.knowledge.names, plain(name)) else None
 
 
+def _has_its_parameters(function: Function, definition: Definition) -> bool:
+    """Five parameters of the usual names mark a function as surely as its own name does."""
+    patterns = [function.knowledge.parameters.get(name, "(?!)") for name in function.parameters]
+    names = [plain(parameter.name) for parameter in definition.parameters]
+    fits = len(names) == len(patterns) >= 5 and not _SERVING.match(definition.name)
+    return fits and all(any(re.fullmatch(pattern, name) for name in names) for pattern in patterns)
+
+
 def candidates(function: Function, definitions: list[Definition], others: list[Function]) -> Candidates:
     taken = {plain(other.name) for other in others if other is not function}
     ranks = {definition: _name_rank(function, definition.name, taken) for definition in definitions}
+    ranks |= {d: 4 for d in definitions if ranks[d] is None and _has_its_parameters(function, d)}
     named = [definition for definition in definitions if ranks[definition] is not None]
     claimed = {d for d in definitions for other in others if _name_rank(other, d.name, set()) is not None}
 
@@ -55,13 +65,16 @@ def candidates(function: Function, definitions: list[Definition], others: list[F
             is_lesser(definition.name),
             lesser_file or definition.is_for_other_data,
             max(ranks[definition] or 0, 1),
+            not definition.is_parsed and definition.place.cell is not None,  # such a cell defines nothing
             # Within one file, Python keeps the last.
             any(
                 (later.name, later.place.file) == (definition.name, definition.place.file)
+                and (later.is_parsed or later.place.cell is None)
                 and later.is_for_other_data == definition.is_for_other_data
                 for later in named[named.index(definition) + 1 :]
             ),
             not definition.computes,
+            not definition.is_imported,
             not definition.is_called,
         )
 

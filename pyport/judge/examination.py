@@ -14,7 +14,7 @@ from pyport.handin.definition import Definition
 from pyport.judge import comparison, diagnosis, failures, notes
 from pyport.judge.attempt import Attempt
 from pyport.judge.search import EXPLAINED, Search
-from pyport.result import Chart, Finding, Status, Used
+from pyport.result import Chart, Finding, Place, Status, Used
 
 
 @dataclass
@@ -78,7 +78,8 @@ def examine(search: Search, first: Convention | None, draw: bool) -> Examination
         standing == EXPLAINED and any(d.telling and not function.parts[d.outputs[0]].minor for d in found)
     )
     if obstacle := _obstacle(search, attempt, recognised):
-        examination = uniform(function, "unchecked", obstacle, definition)
+        garbled = obstacle.code == "syntax-error" and definition.is_garbled
+        examination = uniform(function, "fail" if garbled else "unchecked", obstacle, definition)
         examination.recognised = recognised
         if attempt.old_numpy and recognised and not attempt.failure(deciding):  # the person who looks should know
             examination.findings += _explain(search, attempt, found, attempt.seen(deciding))
@@ -117,13 +118,15 @@ def _is_blank(attempt: Attempt, cases: list[Case]) -> bool:
     if failed := attempt.failure(cases):
         return bool({"NotImplementedError", "NameError"} & set(failed[1].types))
 
-    def trivial(value: Any, case: Case) -> bool:
-        array = comparison.numeric(value)
-        return array is None or not array.any() or any(attempt.agrees(array, given) for given in case.arguments)
+    function = attempt.function
 
-    main = [k for k, part in enumerate(attempt.function.parts) if not part.minor]
-    seen = attempt.seen(cases)
-    return all(trivial(outputs[k], case) for case, outputs in seen for k in main)
+    def trivial(value: Any, k: int, case: Case) -> bool:
+        given = dict(zip(function.parameters, case.arguments, strict=False)).get(function.outputs[k])
+        zeros = isinstance(value, np.ndarray) and not value.any()
+        return value is None or zeros or (given is not None and attempt.agrees(value, given))
+
+    main = [k for k, part in enumerate(function.parts) if not part.minor]
+    return all(trivial(outputs[k], k, case) for case, outputs in attempt.seen(cases) for k in main)
 
 
 def _obstacle(search: Search, attempt: Attempt, recognised: bool) -> Finding | None:
@@ -149,7 +152,12 @@ def _obstacle(search: Search, attempt: Attempt, recognised: bool) -> Finding | N
     ):
         message = f"{definition.name} is right on short cases, but too slow for the long one. Raise --timeout."
         return Finding("too-slow", message, definition.place)
-    if failed and failures.is_wrong_container(failed[1]) and search.contents.uses_pandas:
+    errors = [o.failure for a in search.attempts for o in a.outcomes.values() if o.failure and failed]
+    named_columns = any("KeyError" in error.types and failures.is_wrong_container(error) for error in errors)
+    if failed and search.contents.uses_pandas and (named_columns or failures.is_wrong_container(failed[1])):
+        return _unknown_interface(search)
+    misfit = failed and not attempt.seen(deciding) and failures.SHAPE_ERRORS & set(failed[1].types)
+    if misfit and search.own_call_works():
         return _unknown_interface(search)
     if finding := failures.doubt(next(iter(attempt.outcomes.values())), definition):
         return finding
@@ -171,13 +179,14 @@ def _explain(search: Search, attempt: Attempt, found: list[Diagnosis], seen: lis
             Finding(known.code, f"{known.message} {fault.message}", fault.place, guide=known.guide) if known else fault
         ]
 
-    def place(k: int) -> Any:
+    def place(k: int) -> Place:
         pick = attempt.picks[k]
         return definition.place_of_output(pick if isinstance(pick, int) else k)
 
     findings: dict[str, Finding] = {}
     for each in found:
-        findings.setdefault(each.code, Finding(each.code, each.message, place(each.outputs[0]), guide=each.guide))
+        sites = {"output": place(each.outputs[0]), "loop": definition.place_of_loop, "function": definition.place}
+        findings.setdefault(each.code, Finding(each.code, each.message, sites[each.site], guide=each.guide))
     unexplained = [k for k in wrong if not any(k in each.outputs for each in found)]
     absent = [k for k in unexplained if all(outputs[k] is None for _, outputs in seen)]
     if absent:

@@ -7,6 +7,7 @@ from pyport.result import Finding, Place
 from pyport.sandbox.calls import Failure, Outcome
 from pyport.sandbox.limits import Limits
 
+SHAPE_ERRORS = {"ValueError", "IndexError", "TypeError", "AttributeError", "KeyError", "AssertionError"}
 _ELSEWHERE = "To run it in the course's own environment, pass --python PATH."
 _OLD_SCALAR = re.compile(r"only 0-dimensional arrays can be converted|setting an array element with a sequence\.$")
 _OLD_PYTHON = re.compile(
@@ -18,7 +19,7 @@ _OLD_LIBRARY = re.compile(
     r"|alltrue|sometrue|round_|cumproduct|row_stack|trapz|in1d|math)'|was removed in the NumPy|was removed from"
     r"|[mM]odule 'scipy' has no attribute|cannot import name|inhomogeneous shape"
     r"|'(DataFrame|Series)' object has no attribute '(as_matrix|ix|append|reshape|get_values|ravel)'"
-    r"|real number, not 'Series'"
+    r"|real number, not 'Series'|negative integer to header"
 )
 
 
@@ -29,7 +30,7 @@ def is_old_scalar(failure: Failure | None) -> bool:
 
 def is_wrong_container(failure: Failure) -> bool:
     """Whether this is what a function says when it wants a table with the author's own column names."""
-    return "KeyError" in failure.types or "object has no attribute" in failure.message
+    return ("KeyError" in failure.types and "'" in failure.message) or "object has no attribute" in failure.message
 
 
 def place_of(failure: Failure, definition: Definition) -> Place:
@@ -92,10 +93,9 @@ def _missing_file(name: str, place: Place) -> Finding:
 def _of_top_level(failure: Failure, definition: Definition) -> Finding:
     place, error = place_of(failure, definition), f"{failure.types[0]}: {failure.message}"
     if "SyntaxError" in failure.types:
-        message = (
-            f"This Python cannot read a part that {definition.name} needs ({error}). "
-            "If it is written for another version, such as Python 2, pass --python PATH."
-        )
+        message = f"Python cannot read {definition.name}, or a part that it needs ({error})."
+        if not definition.is_garbled:
+            message += " If it is written for another version, such as Python 2, pass --python PATH."
         return Finding("syntax-error", message, place)
     return Finding("top-level-failed", f"A top-level statement that {definition.name} needs failed ({error}).", place)
 

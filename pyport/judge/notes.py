@@ -85,6 +85,9 @@ def _of_outputs(attempt: Attempt) -> Iterator[tuple[str, str, str]]:
 
 def _of_generality(search: Search, attempt: Attempt) -> Iterator[tuple[str, str, str]]:
     deciding = search.deciding(attempt.binding)
+    if search.long_only:
+        yield "fixed-size", f"{attempt.definition.name} raises an error when it is given only a few steps.", ""
+        return
     extras = search.cases(attempt.binding, Role.EXTRA)
     if not (extras and attempt.mainly_right(deciding)) or attempt.binding.variables:
         return

@@ -14,14 +14,15 @@ from pyport.handin.conventions import Convention, conventions
 from pyport.handin.definition import Contents, Definition
 from pyport.judge import comparison, diagnosis, failures
 from pyport.judge.attempt import Attempt
-from pyport.sandbox.calls import Failure
+from pyport.sandbox.calls import Call, Failure
 from pyport.sandbox.runner import Runner
 
 _MOST_FATAL = 2  # a loop can be endless under a wrong convention only, but each costs seconds
 _SHORTLIST = 3
-_SHAPE_ERRORS = {"ValueError", "IndexError", "TypeError", "AttributeError", "KeyError", "AssertionError"}
 _PANDAS_WORDS = {"iloc", "loc", "values", "to_numpy", "columns", "as_matrix", "ix"}
-RIGHT, EXPLAINED, PLAUSIBLE, BROADCAST, RETURNED, FAILED, MISFIT = range(7)
+_WANTS_INT = re.compile(r"interpreted as an integer|only integers|must be (of )?integer")
+# How likely an attempt is to be the author's way of calling, from most to least.
+RIGHT, EXPLAINED, PLAUSIBLE, BROADCAST, RETURNED, FAILED, MISFIT, WANTS_INT = range(8)
 
 
 class Search:
@@ -40,7 +41,7 @@ class Search:
         self._usual = conventions(function).usual
         self._only = only  # the author's convention, if it is already known
         self._fatal = 0
-        self._long_only = False
+        self.long_only = False
         self._diagnoses: dict[tuple[Attempt, int], list[Diagnosis]] = {}
         self._ranks: dict[tuple[Attempt, int], tuple[Any, ...]] = {}
 
@@ -53,7 +54,7 @@ class Search:
         return [case for case in cases if all(np.array_equal(case.arguments[k], usual[k]) for k in binding.unset)]
 
     def deciding(self, binding: Binding) -> list[Case]:
-        if self._long_only:
+        if self.long_only:
             return [c for c in self.cases(binding, Role.FULL, Role.SPARE) if c.expected[-1].size > 100]
         return self.cases(binding, Role.SHORT, Role.FULL, *[Role.SPARE] * bool(binding.unset))
 
@@ -81,11 +82,23 @@ class Search:
         """The attempt to judge by, with every deciding case run. `first` is a convention to try early."""
         best = self._settle(bindings, first)
         failed = best.failure(self.deciding(best.binding))
-        if failed and "ZeroDivisionError" in failed[1].types and self.cases(best.binding, Role.SPARE):
-            # Progress printed every num_iters // 100 steps fails only on our short cases.
-            self._long_only, self.attempts = True, []
-            best = self._settle(bindings, best.convention)
+        counting = failed and failed[0].role is Role.SHORT and {"ZeroDivisionError", "IndexError"} & {*failed[1].types}
+        if counting and self.cases(best.binding, Role.SPARE):
+            # Printing every num_iters // 100 steps, or reading J_history[100], fails only on our short cases.
+            self.long_only, retry = True, best.afresh(best.old_numpy)
+            self.complete(retry, self.deciding(retry.binding))
+            if not retry.failure(self.deciding(retry.binding)):
+                return retry
+            self.long_only = False
         return best
+
+    def own_call_works(self) -> bool:
+        """Whether the author's own call runs, with whatever arguments the author gives it."""
+        program = self.definition.own_call()
+        if program is None:
+            return False
+        (outcome,) = self.runner.run([Call(program, [], self.runner.limits.seconds, 10)])
+        return not (outcome.failure or any("ImportError" not in failure.types for failure in outcome.load_failures))
 
     def _settle(self, bindings: list[Binding], first: Convention | None) -> Attempt:
         best = self._explore(bindings, first)
@@ -134,10 +147,13 @@ class Search:
         yield options.mixed
         # np.matrix makes * a matrix product, and lists make [:] a copy: under either, a real mistake could
         # pass. So they need a sign that the author uses them, or that the function is not meant for arrays.
-        unfit = bool(self.function.knowledge.parameters) and min(map(self.rank, self.attempts))[0] > PLAUSIBLE
+        standing = min(map(self.rank, self.attempts))[0]
+        unfit = bool(self.function.knowledge.parameters) and standing > EXPLAINED
         if self._mentions(r"(?:\.|\bas|= *)mat(rix)? *\(") or (unfit and not self.definition.is_called):
             yield options.held["matrix"]
-        if _PANDAS_WORDS & set(self.definition.needs) or (unfit and self.contents.uses_pandas):
+        errors = [outcome.failure for a in self.attempts[:2] for outcome in a.outcomes.values() if outcome.failure]
+        tabular = any(map(failures.is_wrong_container, errors)) or (errors and self.contents.uses_pandas)
+        if _PANDAS_WORDS & set(self.definition.needs) or (unfit and tabular):
             yield options.held["pandas"]
         names = self.attempts[0].binding.parameters.values()
         if unfit or self._mentions(rf"(?m)^\w*({'|'.join(names)})\w* *= *\["):
@@ -198,13 +214,10 @@ class Search:
         ran = [case for case in self.deciding(attempt.binding) if case in attempt.outcomes]
         right = attempt.right(ran)
         unusual = attempt.convention not in self._usual
-        return (
-            self._standing(attempt, ran, right, unusual),
-            -sum(right),
-            bool(attempt.old_numpy),
-            unusual,
-            -len(attempt.seen(ran)),
-        )
+        failed = attempt.failure(ran)
+        reached = (failed[1].frames[0].line or 0) if failed and failed[1].frames else 0  # the further, the better
+        standing = self._standing(attempt, ran, right, unusual)
+        return standing, -sum(right), bool(attempt.old_numpy), unusual, -len(attempt.seen(ran)), -reached
 
     def _standing(self, attempt: Attempt, ran: list[Case], right: list[bool], unusual: bool) -> int:
         if attempt.mainly_right(ran):
@@ -214,8 +227,11 @@ class Search:
         if failed:
             if self.function.knowledge.diagnose_error(failed[1].message, failed[0]) and not unusual:
                 return BROADCAST
+            if _WANTS_INT.search(failed[1].message):
+                return WANTS_INT
             if not seen or unusual:
-                return MISFIT if _SHAPE_ERRORS & set(failed[1].types) else FAILED
+                in_pandas = any(form.holder == "pandas" for form in attempt.convention)  # it has errors of its own
+                return MISFIT if in_pandas or failures.SHAPE_ERRORS & set(failed[1].types) else FAILED
         if not seen:
             return MISFIT
         found = [each for each in self.diagnoses(attempt) if wrong & set(each.outputs)]

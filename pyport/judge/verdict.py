@@ -15,7 +15,7 @@ from pyport.result import Excerpt, Finding, Result, Status, Verdict
 from pyport.sandbox.host import Sandbox
 from pyport.sandbox.runner import Runner
 
-_FAULTS = ("raised", "timeout", "memory")
+_FAULTS = ("raised", "timeout", "memory", "syntax-error")
 
 
 def judge(handin: HandIn, exercise: Exercise, sandbox: Sandbox, draw: bool = False) -> Result:

@@ -56,7 +56,7 @@ def canvas(records: Sequence[Record], assignment: str) -> bytes:
 
 
 def moodle(records: Sequence[Record]) -> bytes:
-    rows = [(f"Participant {r['id']}", r["student"], score_text(r["score"]), "-") for r in records]
+    rows = [(f"Participant {r['id']}", r["student"], score_text(r["score"]), "") for r in records]
     return _csv([("Identifier", "Full name", "Grade", "Last modified (grade)"), *rows])
 
 

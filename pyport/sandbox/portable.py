@@ -17,7 +17,7 @@ class _WithoutAnnotations(ast.NodeTransformer):
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
         if node.module == "__future__":
-            node.names = [ast.alias("absolute_import")]
+            node.names = [ast.alias("absolute_import"), ast.alias("print_function")]
         return node
 
 

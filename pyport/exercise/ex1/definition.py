@@ -41,6 +41,7 @@ _DESCENT_CASES = (
     Case("X, y2, zero, 0.01, 1500", "ex1's X with another y, 1,500 steps", Role.SPARE),
     Case("X, y, start, 0.01, 1500", "ex1's data from another start, 1,500 steps", Role.SPARE),
     Case("X, y, zero, alpha2, 1500", "ex1's data with another alpha, 1,500 steps", Role.SPARE),
+    Case("X, y, zero, 0.01, 1100", "ex1's data from theta = [0; 0], 1,100 steps", Role.SPARE),
     Case("X, y2, zero, 0.01, 12", "ex1's X with another y, 12 steps", Role.SPARE),
     Case("X(1:31, :), y(1:31), zero, 0.01, 10", "another number of rows", Role.EXTRA),
     Case("[X, y2], y, [0; 0; 0], 0.001, 10", "another number of columns", Role.EXTRA),

@@ -1,5 +1,7 @@
 """What to tell the author about each of ex1's mistakes: what happened, why, and where to look."""
 
+from typing import Any
+
 from pyport.exercise.model import Diagnosis
 
 # code: (section of the guide, message). None of them gives the formula away.
@@ -68,6 +70,11 @@ _MESSAGES = {
         "The gradient's running sum is not reset, so each one also holds those before it. Octave's matrix "
         "product starts afresh each time; a sum in a loop does not. Look at where the sum is set to zero.",
     ),
+    "update-per-example": (
+        "matrix-and-element-wise-products",
+        "theta moves after every single example, which is stochastic descent. Octave's matrix product adds up "
+        "all the examples before one update. Look at whether the update stands inside the loop over examples.",
+    ),
     "update-overwritten": (
         "",
         "Every step sets out from the starting theta again, so the steps do not add up. Look at which variable "
@@ -124,8 +131,11 @@ _MESSAGES = {
     ),
 }
 _UNTELLING = {"broadcast", "theta-not-updated", "early-return", "argument-ignored", "hard-coded"}
+_IN_THE_LOOP = {"steps-off-by-one", "early-return", "stale-gradient", "gradient-accumulates", "update-per-example"}
+_ANYWHERE = {"start-ignored", "argument-ignored", "broadcast", "integer-theta", "single-precision", "hard-coded"}
 
 
 def diagnosis(code: str, outputs: tuple[int, ...], detail: str = "") -> Diagnosis:
     guide, message = _MESSAGES[code]
-    return Diagnosis(code, message.format(detail), outputs, guide, telling=code not in _UNTELLING)
+    site: Any = "loop" if code in _IN_THE_LOOP else "function" if code in _ANYWHERE else "output"
+    return Diagnosis(code, message.format(detail), outputs, guide, code not in _UNTELLING, site)

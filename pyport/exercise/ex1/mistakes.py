@@ -170,10 +170,10 @@ def _history(seen: Sequence[Observation], story: Story, agrees: Agrees) -> list[
     histories: list[Array] = [history for _, history in usable]
     if not usable or any(history is None for history in histories):
         return []
-    if all(_spread(outputs[HISTORY], case) for case, outputs in seen):
-        return [diagnosis("broadcast", (HISTORY,))]
     if not any(history.any() for history in histories):
         return [diagnosis("history-unfilled", (HISTORY,), "is never filled in")]
+    if all(_spread(outputs[HISTORY], case) and outputs[HISTORY].squeeze().ndim > 1 for case, outputs in seen):
+        return [diagnosis("broadcast", (HISTORY,))]
     m = len(seen[0][0].arguments[0])
     ways = zip(*(_recordings(_costs(case, story), case.expected[HISTORY].size) for case, _ in usable), strict=True)
     for way in ways:
@@ -193,7 +193,11 @@ def _history(seen: Sequence[Observation], story: Story, agrees: Agrees) -> list[
 def of_error(message: str, case: Case) -> Diagnosis | None:
     """An error that quotes an m by m shape comes from broadcasting."""
     m = len(case.arguments[0])
-    return diagnosis("broadcast", (THETA, HISTORY)) if re.search(rf"\({m}, ?{m}\)|\b{m}x{m}\b", message) else None
+    return (
+        diagnosis("broadcast", (THETA, HISTORY))
+        if re.search(rf"\({m}, ?{m}\)|\b({m}x{m}|{m * m})\b", message)
+        else None
+    )
 
 
 def first_step(seen: Sequence[Observation], agrees: Agrees) -> int | None:

@@ -66,6 +66,7 @@ SLIPS = (
     Slip("broadcast", "gradient", lambda X, y, theta: X.T @ ((X @ theta).mean() - y)),
     Slip("broadcast", "gradient", lambda X, y, theta: X.T @ (X @ theta - y.mean()) * len(y)),
     Slip("broadcast", "gradient", lambda X, y, theta: X.T @ ((X @ theta).mean() - y) * len(y)),
+    Slip("update-per-example", "gradient", None),
     Slip("stale-gradient", "memory", "stale"),
     Slip("gradient-accumulates", "memory", "sum"),
     Slip("gradient-accumulates", "memory", "divided sum"),
@@ -74,6 +75,8 @@ SLIPS = (
     Slip("parameter-mixed-up", "origin", lambda start, theta, move: theta[[0, 0]]),
     Slip("parameter-mixed-up", "origin", lambda start, theta, move: theta[0] - [0, move[0]]),
     Slip("integer-theta", "type", "theta"),
+    Slip("integer-theta", "type", "theta from the start"),
+    Slip("single-precision", "type", "data"),
     Slip("integer-theta", "type", "gradient"),
     Slip("integer-theta", "type", "result"),
 )
@@ -114,6 +117,14 @@ def targets(case: Case, story: Story = ()) -> Array:
     return _course_y() if any(slip.aspect == "y" for slip in story) else case.arguments[1].ravel()
 
 
+def _per_example(X: Array, y: Array, rate: float) -> Callable[[Array, Array, Array], Array]:
+    """The gradient that a whole pass amounts to when theta moves after each example."""
+    whole_pass = np.eye(2, 3)  # takes [theta; 1] to the new theta
+    for x, target in zip(X, y, strict=True):
+        whole_pass = whole_pass - rate * np.outer(x, x @ whole_pass - [0, 0, target])
+    return lambda X, y, theta: (theta - whole_pass @ np.append(theta, 1)) / rate
+
+
 @np.errstate(all="ignore")
 def _descend(case: Case, story: Story) -> Array:
     changes = {slip.aspect: slip.change for slip in story}
@@ -122,9 +133,15 @@ def _descend(case: Case, story: Story) -> Array:
     start = np.full(2, changes["start"]) if "start" in changes else theta.ravel()
     rate = changes.get("alpha", alpha.item()) * changes.get("sign", 1) * changes.get("scale", lambda m: 1)(m)
     gradient = changes.get("gradient", lambda X, y, theta: X.T @ (X @ theta - y))
+    gradient = gradient or _per_example(X, y, rate / m)
     first_in_turn, turns = changes.get("order", (np.inf, ()))
     origin = changes.get("origin", lambda start, theta, move: theta)
-    memory, integer = changes.get("memory"), changes.get("type")
+    memory, held_as = changes.get("memory"), changes.get("type")
+
+    if held_as == "theta from the start":
+        start, held_as = np.trunc(start), "theta"
+    elif held_as == "data":
+        X, y = X.astype(np.float32), y.astype(np.float32)
 
     path, carried = [start], np.zeros(2)
     for step in range(changes.get("steps", int)(int(num_iters.item()))):
@@ -136,10 +153,10 @@ def _descend(case: Case, story: Story) -> Array:
             elif memory in ("sum", "divided sum"):
                 total = total + carried
             carried[moved] = (total / m if memory == "divided sum" else total)[moved]
-            slope = np.trunc(total / m) if integer == "gradient" else total / m
+            slope = np.trunc(total / m) if held_as == "gradient" else total / m
             theta[moved] = (origin(start, theta, rate * slope) - rate * slope)[moved]
-            theta = np.trunc(theta) if integer == "theta" else theta
+            theta = np.trunc(theta) if held_as == "theta" else theta
         path.append(theta)
-    if integer == "result":
+    if held_as == "result":
         path[-1] = np.trunc(path[-1])
     return np.array(path)

@@ -1,0 +1,215 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from generated_class import write_class
+from support import NUMPY, RIGHT, WRONG, command, cost, descent, notebook, port, write, zipped
+
+import pyport
+
+COST_FILE, DESCENT_FILE = NUMPY + cost(), NUMPY + "from computeCost import computeCost\n" + descent()
+
+
+def rows(file):
+    with open(file, encoding="utf-8-sig", newline="") as text:
+        return list(csv.reader(text))
+
+
+@pytest.fixture(params=["zipped", "unzipped"])
+def grade(request, tmp_path):
+    def run(files, **options):
+        if request.param == "zipped":
+            source = write(tmp_path, {"download.zip": zipped(files)}) / "download.zip"
+        else:
+            source = write(tmp_path / "download", files)
+        grades = pyport.grade(source, tmp_path / "out", **options)
+        return [row[:5] for row in rows(tmp_path / "out/grades.csv")[1:]], grades.unassigned
+
+    return run
+
+
+def test_canvas(grade, tmp_path):
+    files = {
+        "examplea_11_901_computeCost-1.py": COST_FILE,
+        "examplea_11_902_gradientDescent-2.py": DESCENT_FILE,
+        "examplea_LATE_12_903_ex1.py": RIGHT,
+        "examplea_LATE_12_1004_ex1-1.py": WRONG,
+        "example_c_late_13_905_report_1_2_final.pdf": "%PDF",
+        "例子_14_906_work.zip": zipped({"work/ex1.ipynb": notebook(RIGHT)}),
+        "__MACOSX/._x": "",
+        "stray.py": RIGHT,
+    }
+    assert grade(files, assignment="Week 2", points={"cost": 4, "theta": 4, "history": 2}) == (
+        [
+            ["example_c", "13", "yes", "unchecked", ""],
+            ["examplea", "11", "no", "faithful", "10"],
+            ["examplea", "12", "yes", "wrong", "4"],
+            ["例子", "14", "no", "faithful", "10"],
+        ],
+        ["stray.py"],
+    )
+    assert rows(tmp_path / "out/canvas-import.csv")[:4] == [
+        ["Student", "ID", "Section", "Week 2"],
+        ["Points Possible", "", "", "10"],
+        ["example_c", "13", "", ""],
+        ["examplea", "11", "", "10"],
+    ]
+
+
+def test_moodle(grade, tmp_path):
+    files = {
+        "ex1/Пример Один_21_assignsubmission_file/computeCost.py": COST_FILE,
+        "ex1/Пример Один_21_assignsubmission_file/gradientDescent.py": DESCENT_FILE,
+        "ex1/Participant_22_assignsubmission_file_ex1.py": WRONG,
+        "ex1/Participant_23_assignsubmission_file_/broken.zip": "PK",
+        "ex1/Participant_24_assignsubmission_onlinetext/onlinetext.html": "hello",
+    }
+    assert [row[1:4:2] for row in grade(files)[0]] == [
+        ["22", "wrong"],
+        ["23", "unchecked"],
+        ["24", "unchecked"],
+        ["21", "faithful"],
+    ]
+    sheet = rows(tmp_path / "out/moodle-import.csv")
+    assert sheet[0] == ["Identifier", "Full name", "Grade", "Last modified (grade)"]
+    assert sheet[-1] == ["Participant 21", "Пример Один", "1", ""]
+
+
+def test_blackboard(grade):
+    files = {
+        "Week_2_ex_a_attempt_2026-10-01-09-00-00_ex1.py": WRONG,
+        "Week_2_ex_a_attempt_2026-10-02-09-00-00_ex1.py": RIGHT,
+        "Week_2_ex_a_attempt_2026-10-02-09-00-00.txt": "Name: Example Á (ex_a)\r\nAssignment: Week 2\r\n",
+        "Week_2_b7_attempt_2026-10-01-10-00-00.txt": "Name: Example B (b7)\n",
+    }
+    assert grade(files) == (
+        [["Example B", "b7", "no", "unchecked", ""], ["Example Á", "ex_a", "no", "faithful", "1"]],
+        [],
+    )
+
+
+def test_gradescope(grade):
+    metadata = """
+submission_5:
+  :submitters:
+  - {":name": Example A, ":sid": "007", ":email": a@example.org}
+  - :name: Example B
+    :sid: 008
+    :email: b@example.org
+  :created_at: 2026-10-01 09:00:00.000000000 Z
+"""
+    files = {"submission_metadata.yml": metadata, "submission_5/ex1.py": RIGHT, "submission_6/ex1.py": WRONG}
+    listed, strays = grade({f"assignment_1_export/{name}": text for name, text in files.items()})
+    assert [row[:2] + row[3:4] for row in listed] == [
+        ["Example A", "007", "faithful"],
+        ["Example B", "008", "faithful"],
+        ["submission_6", "6", "wrong"],
+    ]
+    assert strays == []
+
+
+def test_a_plain_folder(grade, tmp_path):
+    files = {
+        "a.py": RIGHT,
+        "a.pdf": "",
+        "b/computeCost.py": COST_FILE,
+        "b/gradientDescent.py": DESCENT_FILE,
+        "c.zip": zipped({"ex1.py": WRONG}),
+        "d.py": "",
+        "e.pdf": "",
+        "=1+1;@x.py": RIGHT,
+        "README.txt": "",
+        ".DS_Store": "",
+    }
+    listed, strays = grade(files)
+    verdicts = {"a": "faithful", "b": "faithful", "c": "wrong", "d": "unchecked", "e": "unchecked"}
+    assert {row[0]: row[3] for row in listed} == {"'=1+1,@x": "faithful", **verdicts}
+    assert strays == ["README.txt"]
+    suite = ElementTree.parse(tmp_path / "out/junit.xml").find("testsuite")
+    assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["6", "1", "2"]
+
+
+def test_a_link_to_another_students_work_is_refused(tmp_path):
+    source = write(tmp_path / "class", {"a/ex1.py": RIGHT, "b/notes.txt": ""})
+    (source / "b/ex1.py").symlink_to("../a/ex1.py")
+    (source / "c").mkdir()
+    assert [r["verdict"] for r in pyport.grade(source, tmp_path / "out").results] == ["faithful", *["unchecked"] * 2]
+
+
+def test_no_handin_affects_another(tmp_path):
+    harm = {
+        "hangs": "while True: pass",
+        "crashes": "import ctypes; ctypes.string_at(0)",
+        "floods": "print('x' * 10**7); raise SystemExit",
+        "patches": "np.sum = lambda *a: 0; open('left', 'w'); import builtins; builtins.range = None",
+    }
+    files = {f"{name}.py": port(before=statement) for name, statement in harm.items()}
+    files |= {f"{name}-next.py": port(before="import os; assert not os.listdir()") for name in harm}
+    source = write(tmp_path / "class", files)
+    one, three = (pyport.grade(source, tmp_path / f"out{jobs}", jobs=jobs, timeout=0.3).results for jobs in (1, 3))
+    assert [record["verdict"] for record in one] == ["wrong", "faithful"] * 4
+    assert one == three
+
+
+def test_a_second_run_checks_only_what_changed_and_keeps_edits(tmp_path):
+    source, out = write(tmp_path / "class", {"a.py": RIGHT, "b.py": WRONG, "c.py": RIGHT}), tmp_path / "class/out"
+    write(out, {"index.html": "the assistant's"})
+    assert [pyport.grade(source, out).checked for _ in range(2)] == [3, 0]
+    write(source, {"b.py": RIGHT})
+    (source / "c.py").unlink()
+    write(out, {"grades.csv": "edited"})
+    grades = pyport.grade(source, out)
+    assert (grades.checked, len(list(out.glob("feedback/*")))) == (1, 2)
+    assert [(out / name).read_text() for name in ("index.html", "grades.csv")] == ["the assistant's", "edited"]
+    assert [new.name for _, new in grades.kept] == ["grades.new.csv", "index.new.html"]
+    assert [row[3] for row in rows(out / "grades.new.csv")] == ["verdict", "faithful", "faithful"]
+    assert pyport.grade(source, out, points={"cost": 1}).checked == 2
+
+
+def processes_under(folder):
+    """Every process of a run has its working directory in the run's temporary folder."""
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        try:
+            found += [link] * os.readlink(link).startswith(str(folder))
+        except OSError:
+            continue
+    return found
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_leaves_nothing_and_goes_on(tmp_path, how):
+    verdicts = write_class(tmp_path / "class", 8)
+    write(tmp_path / "class", {"z.py": port(before="import threading; threading.Event().wait()")})
+    temporary, arguments = tmp_path / "tmp", ["grade", tmp_path / "class", "--out", tmp_path / "out", "--jobs", "1"]
+    temporary.mkdir()
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "pyport", *arguments],
+        env=os.environ | {"TMPDIR": str(temporary)},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        wait_until(lambda: len(list(tmp_path.glob("out/feedback/*.html"))) == 8)
+        time.sleep(0.3)
+        assert processes_under(temporary)
+        assert "Another pyport" in command(*arguments).stderr
+        run.send_signal(how)
+        assert run.wait(5) == (130 if how == signal.SIGINT else -9)
+    wait_until(lambda: not processes_under(temporary) and not list(temporary.iterdir()))
+    write(tmp_path / "class", {"z.py": RIGHT})
+    assert "1 checked, 8 unchanged" in command(*arguments).stdout
+    results = json.loads((tmp_path / "out/results.json").read_text())["results"]
+    assert {record["student"]: record["verdict"] for record in results} == verdicts | {"z": "faithful"}

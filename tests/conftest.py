@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from hypothesis import settings
+from support import ROOT, write
+
+import pyport
+
+pytest_plugins = ["pytester"]
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _private_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+
+
+@pytest.fixture
+def no_octave(monkeypatch, tmp_path):
+    monkeypatch.delenv("OCTAVE_EXECUTABLE", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
+    monkeypatch.setenv("PYPORT_HOME", str(tmp_path / "pyport-home"))
+
+
+@pytest.fixture
+def cities():
+    """X and y of ex1data1."""
+    data = np.loadtxt(ROOT / "data/ex1data1.txt", delimiter=",")
+    return np.column_stack([np.ones(97), data[:, 0]]), data[:, [1]]
+
+
+@pytest.fixture
+def check(tmp_path_factory):
+    """Check one file's text, or a folder given as {name: text}."""
+
+    def run(files, **options):
+        folder = tmp_path_factory.mktemp("handin")
+        write(folder, files if isinstance(files, dict) else {"ex1.py": files})
+        result = pyport.check(folder if isinstance(files, dict) else folder / "ex1.py", **options)
+        assert "internal-error" not in [finding.code for finding in result.findings], result.findings
+        return result
+
+    return run

@@ -1,0 +1,113 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from support import ROOT, command
+
+import pyport
+from pyport.lesson.fitting import descend
+
+CITIES = ROOT / "data/ex1data1.txt"
+
+
+@pytest.fixture
+def fit(tmp_path):
+    def run(content, **options):
+        (tmp_path / "table.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return pyport.fit(tmp_path / "table.csv", **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5,4\n2,5\n3.5,8\n",
+        "\ufeffx,y\r\n1.5,4\r\n\r\n2,5\r\n,\r\n3.5,8",
+        "1.5,4\r2,5\r3.5,8\r",
+        "x;y\n1,5;4\n2;5\n3,5;8\n",
+        "1,5\t4\n2\t5\n3,5\t8\n",
+        "  1.5   4\n  2  5 \n 3.5 8\n",
+        "1,5 4\n2 5\n3,5 8\n",
+        "Results for 2026\n\nsize in m,price\n1.5, 4\n2, 5\n3.5, 8\n",
+        "Results,\nx,y\n1.5,4\n2,5\n3.5,8\n",
+        '"x","y"\n"1,5","4"\n"2","5"\n"3,5","8"\n',
+        "x,y,\n1.5,4,\n2,5,\n3.5,8,\n",
+        ",x,y\n0,1.5,4\n1,2,5\n2,3.5,8\n",
+        "# made by hand\n15e-1,+4\n2,5\n3.5,8\n",
+        "gr\xf6\xdfe;y\n1,5;4\n2;5\n3,5;8\n".encode("cp1252"),
+    ],
+)
+def test_tables_as_people_save_them(fit, text):
+    result = fit(text)
+    assert len(result.y) == 3
+    assert_allclose(result.theta.ravel(), [1, 2])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1,2\n2,x\n3,4\n", "line 2, column 2: 'x' is not a number"),
+        ("1,2x\n2,3\n3,4\n", "line 1 is neither a header nor a whole row"),
+        ("x,y\n1,\n2,3\n3,4\n", "line 2 is neither a header nor a whole row"),
+        ("x,y\nNA,NA\n2,3\n3,4\n", "line 2 is neither"),
+        ("1,2,3\n2,3\n3,4,5\n", "line 2 has values in columns 1, 2, but line 1"),
+        ("a,b,c\n1,,3\n2,3,4\n", "line 3 has values"),
+        ("1,2\n2,nan\n", "line 2, column 2"),
+        ("1,2\n2,3\nTotal,5\n", "line 3, column 1"),
+        ("x;y\n1,234;4\n2,500;5\n", "line 2: '1,234' may hold a decimal mark or a thousands separator"),
+        ("1,5;4\n1.200;5\n", "line 2: '1.200' does not use the decimal mark"),
+        ("x,y\n1,5,4,2\n2,5,5,1\n", "line 2 has 4 values, but the line above it names 2"),
+        ("name,x,y\nA,1,2\nB,2,3\n", "on line 2, 'A' is not a number"),
+        ("1\n2\n", "only one column"),
+        ("", "empty"),
+        ("1,2\n".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_damage_is_named_and_no_row_is_dropped(fit, text, message):
+    with pytest.raises(pyport.PyportError, match=message):
+        fit(text)
+
+
+def test_a_skipped_title_is_reported_and_doubt_can_be_settled(fit):
+    result = fit("My table\nx;y\n1,500;4\n2,500;6\n", decimal=",")
+    assert result.notes == ["line 1 was taken as a title: 'My table'"]
+    assert_allclose(result.theta.ravel(), [1, 2])
+
+
+@pytest.mark.parametrize("target", ["Y", "y", "1", 1])
+def test_target(fit, target):
+    assert fit("y,x\n3,1\n5,2\n", target=target).predict([10]) == pytest.approx(21)
+
+
+def test_timestamps_and_dependent_columns(fit):
+    assert fit("1700000001,3\n1700000002,5\n1700000003,7\n").theta[1, 0] == pytest.approx(2, rel=1e-12)
+    result = fit("1,2,3\n2,4,5\n3,6,7\n")
+    assert result.predict([4, 8]) == pytest.approx(9)
+    assert "depend on one another" in result.notes[0]
+
+
+def test_command(tmp_path):
+    best = json.loads(command("fit", ROOT / "data/ex1data2.txt", "--json", "--predict", "1650,3").stdout)
+    assert_allclose(best["theta"], [89597.909543, 139.210674, -8738.019112], atol=1e-6, rtol=0)
+    assert round(best["predictions"][0], 2) == 293081.46
+    done = command("fit", CITIES, "--iters", 1500, "--plot", tmp_path / "fit.png")
+    assert "-3.63029144" in done.stdout
+    assert "ended 0.267 away" in done.stdout
+    assert (tmp_path / "fit.png").read_bytes().startswith(b"\x89PNG")
+    diverging = command("fit", CITIES, "--alpha", 0.03)
+    assert (diverging.returncode, diverging.stdout) == (2, "")
+    assert "0.024324" in diverging.stderr
+
+
+@given(st.integers(1, 5000), st.integers(1, 6), st.integers(0, 2**32))
+def test_the_condensed_descent_is_octaves(octave, m, n, seed):
+    random = np.random.default_rng(seed)
+    X, y = random.normal(size=(m, n)), random.normal(size=(m, 1))
+    theta, descent = descend(X, y, 0.01, 30)
+    expected = octave.call("gradientDescent", X, y, np.zeros(n), 0.01, 30)
+    assert_allclose(theta, expected[0], rtol=0, atol=1e-12 * abs(expected[0]).max())
+    assert_allclose(descent.J_history, expected[1], rtol=1e-12)

@@ -1,0 +1,66 @@
+"""What the docs show is what happens."""
+
+import re
+import shlex
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from support import NUMPY, ROOT, command
+
+GUIDE = (ROOT / "docs/translating.md").read_text(encoding="utf-8")
+OCTAVE, PYTHON = (re.findall(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL) for language in ("octave", "python"))
+ROWS = re.findall(r"^\| (Octave|Tempting|Right) \| `(.*)` \| `?(.*?)`? \|$", GUIDE, re.MULTILINE)
+
+
+def in_octave(octave, code):
+    statements, last = re.fullmatch(r"(.*; (?![^\[]*\]))?(.*)", code).groups("")
+    printed = octave.eval(f"{OCTAVE[-1]}{statements} r = {last}; fprintf('%.17g ', size(r), r');")
+    rows, columns, *values = map(float, printed.split())
+    return np.reshape(values, (int(rows), int(columns)))
+
+
+def in_python(code):
+    names = {"np": np}
+    statements, _, last = code.rpartition("; ")
+    exec(PYTHON[-1] + statements, names)
+    return np.atleast_2d(eval(last, names))
+
+
+@pytest.mark.parametrize(("kind", "code", "shown"), ROWS)
+def test_each_example_gives_what_the_guide_says(octave, kind, code, shown):
+    if shown == "an error":
+        with pytest.raises(np.linalg.LinAlgError):
+            in_python(code)
+    else:
+        actual, expected = in_octave(octave, code) if kind == "Octave" else in_python(code), in_octave(octave, shown)
+        assert actual.shape == expected.shape
+        assert_allclose(actual, expected, rtol=1e-12)
+
+
+def test_the_right_line_agrees_with_octave_and_the_tempting_one_does_not():
+    assert len(ROWS) == len(re.findall(r"^\| \w+ \|", GUIDE, re.MULTILINE)) > 40
+    for octave, tempting, right in zip(ROWS[::3], ROWS[1::3], ROWS[2::3], strict=True):
+        assert octave[2] == right[2] != tempting[2]
+
+
+def test_ex1_side_by_side(check):
+    assert check({"computeCost.m": OCTAVE[0], "gradientDescent.m": OCTAVE[1]}).verdict == "faithful"
+    assert check(NUMPY + PYTHON[0] + PYTHON[1]).verdict == "faithful"
+
+
+def test_findings_point_to_sections_that_exist():
+    from pyport.exercise.ex1.messages import _MESSAGES as of_ex1
+    from pyport.judge.diagnosis import _MESSAGES as of_any
+
+    sections = {title.lower().replace(" ", "-") for title in re.findall(r"^### (.*)", GUIDE, re.MULTILINE)}
+    assert {guide for guide, _ in (*of_ex1.values(), *of_any.values())} - {""} <= sections
+    listed = (ROOT / "docs/checking.md").read_text() + (ROOT / "docs/exercises.md").read_text()
+    assert [code for code in (*of_ex1, *of_any) if f"`{code}`" not in listed] == []
+
+
+def test_the_readme_shows_real_output():
+    line, shown = re.search(
+        r"```console\n\$ pyport (.*?)\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL
+    ).groups()
+    assert command(*shlex.split(line), cwd=ROOT).stdout == shown
