@@ -111,7 +111,7 @@ def main(folder, options):
         assert {result["student"]: result["verdict"] for result in results} == verdicts
         print(
             f"pyport grade, {size:,} hand-ins: {took:.1f} s, {took / size * 1e3:.1f} ms each, "
-            f"{plain * size / took:.1f}x the plain script, {peak:.0f} MB; again, unchanged: {grade(source, out)[0]:.1f} s"
+            f"{plain * size / took:.1f}x the plain script, {peak:.0f} MB; unchanged: {grade(source, out)[0]:.1f} s"
         )
 
 

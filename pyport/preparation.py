@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -53,7 +54,12 @@ def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
         state = "are stale, since the exercise has changed" if exercise.answers_file.exists() else "are missing"
         need = f"The answers in {exercise.answers_file} {state}; `pyport record` makes them, with Octave."
     cached = cache_folder() / "answers" / f"{answers.key(exercise)}.json"
-    if known := answers.load(exercise, cached):
+    # Unconfined, Octave can read files that the key knows nothing of.
+    code = "\n".join(
+        [exercise.setup, *exercise.sources.values(), *(c.source for f in exercise.functions for c in f.cases)]
+    )
+    reaches_out = sandbox.settings.trust and re.search(r"""['"\s(](/\w|~/|[A-Za-z]:[/\\])|getenv|addpath""", code)
+    if not reaches_out and (known := answers.load(exercise, cached)):
         return known
     require_octave(need)
     replies = answers.ask(exercise, Runner(sandbox).replies)

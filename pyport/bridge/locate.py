@@ -12,7 +12,11 @@ FLAGS = ("--norc", "--no-history", "--no-window-system", "--quiet")
 INSTALLED_MARK = "pyport-install-complete"
 
 
-class OctaveNotFound(PyportError):
+class OctaveUnusable(PyportError):
+    """There is no Octave that starts."""
+
+
+class OctaveNotFound(OctaveUnusable):
     def __init__(self, need: str = "") -> None:
         super().__init__(
             f"{need}{' ' * bool(need)}Octave was not found. Run `pyport install-octave` for a private copy, "

@@ -5,11 +5,10 @@ import hashlib
 import os
 import queue
 import re
-import sys
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -95,7 +94,7 @@ def _opened(source: Path, out: Path) -> Iterator[Roster]:
         if out.resolve() == source.resolve():
             raise PyportError("The output folder must not be the folder of hand-ins itself.")
         earlier = {state.parent.resolve() for state in source.glob("*/.pyport")}
-        yield read_roster(folder_entries(source, {out.resolve(), *earlier}))
+        yield read_roster(folder_entries(source, {out.resolve(), *earlier}), is_archive=False)
         return
     if not source.exists():
         raise PyportError(f"There is no file or folder {source}.")
@@ -104,7 +103,7 @@ def _opened(source: Path, out: Path) -> Iterator[Roster]:
     except UNREADABLE as error:
         raise PyportError(f"{source} is neither a folder nor a whole zip: {error}.") from None
     with archive:
-        yield read_roster(zip_entries(archive))
+        yield read_roster(zip_entries(archive), is_archive=True)
 
 
 class _Run:
@@ -120,8 +119,10 @@ class _Run:
     def everyone(self, students: Sequence[Student]) -> list[Record]:
         with ThreadPoolExecutor(len(self.sandboxes)) as pool:
             try:
-                done = pool.map(self._one, students)
-                return list(tqdm(done, total=len(students), unit=" hand-ins", disable=None, file=sys.stderr))
+                futures = [pool.submit(self._one, student) for student in students]
+                for done in tqdm(as_completed(futures), total=len(futures), unit=" hand-ins", disable=None):
+                    done.result()
+                return [future.result() for future in futures]
             except BaseException:
                 self._stopped = True
                 pool.shutdown(wait=False, cancel_futures=True)

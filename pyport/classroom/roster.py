@@ -40,11 +40,14 @@ class Roster:
 Reading = tuple[list[Student], list[Entry]]
 
 
-def read_roster(entries: Iterable[Entry]) -> Roster:
+def read_roster(entries: Iterable[Entry], is_archive: bool) -> Roster:
     every = sorted(entries, key=lambda entry: entry.path)
-    inside = _unwrapped([entry for entry in every if not leaves(entry.origin)])
+    safe = [entry for entry in every if not leaves(entry.origin)]
+    unwrapped = _unwrapped(safe)
     unsafe = [entry.origin for entry in every if leaves(entry.origin)]
     for system, reader in _SYSTEMS.items():
+        # Zipping a folder wraps it in its name, but a folder that was named itself holds the students.
+        inside = safe if system == "folder" and not is_archive else unwrapped
         students, used = reader(inside)
         claimed = {entry.origin for entry in used}
         left = [entry for entry in inside if entry.origin not in claimed]
@@ -62,7 +65,11 @@ def _tops(entries: Iterable[Entry]) -> set[str]:
 
 
 def _may_be_work(entry: Entry) -> bool:
-    return "/" in entry.path or posixpath.splitext(entry.path)[1].lower() in (*CODE_LIMITS, ".zip")
+    return "/" in entry.path or _is_code(entry.path)
+
+
+def _is_code(path: str) -> bool:
+    return posixpath.splitext(path)[1].lower() in (*CODE_LIMITS, ".zip")
 
 
 def _unwrapped(entries: list[Entry]) -> list[Entry]:
@@ -71,7 +78,8 @@ def _unwrapped(entries: list[Entry]) -> list[Entry]:
         top = tops.pop() + "/"
         inner = [replace(entry, path=entry.path[len(top) :]) for entry in entries if entry.path != top]
         own = any(pattern.fullmatch(top) for pattern in (_MOODLE, _GRADESCOPE))
-        if own or not inner or any(_is_exercise_file(entry.path) for entry in inner):
+        with_code = {entry.path.partition("/")[0] for entry in inner if "/" in entry.path and _is_code(entry.path)}
+        if own or not inner or (len(with_code) < 2 and any(_is_exercise_file(entry.path) for entry in inner)):
             break
         entries = inner
     return entries

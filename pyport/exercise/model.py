@@ -89,6 +89,7 @@ Agrees = Callable[[Any, Any], bool]
 class Knowledge:
     """What is known about real ports of one function. This base class knows nothing."""
 
+    surveyed = False  # whether its cases are known to expose a wrong layout or order of arguments
     names = ""  # a pattern for the other names that it goes by, in lower case without underscores
     lesser_names = ""  # a pattern for the names of variants and of their files
     parameters: Mapping[str, str] = {}  # a pattern for the other names of each parameter

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pyport.bridge import mfile
@@ -54,12 +55,14 @@ def from_reference(file: Path, calls: Sequence[str], setup: str, tolerance: Tole
     def brought_in(code: str) -> str:
         for name in _file_names(code):
             if path := _existing(name, Path()) or _existing(name, file.parent):
-                data[path.name] = _read(path)
-                code = code.replace(name, path.name) if Path(name).name != name else code
+                staged = path.name if Path(name).name == name else f"brought{len(data)}/{path.name}"
+                data[staged] = _read(path)
+                if staged != path.name:
+                    code = re.sub(rf"(?<![\w./\\]){re.escape(name)}(?![\w./\\])", staged.replace("\\", "/"), code)
         return code
 
     setup = brought_in(setup)
-    cases = tuple(case_of(file.stem, brought_in(call)) for call in calls)
+    cases = tuple(replace(case_of(file.stem, brought_in(call)), label=call.strip()) for call in calls)
     sources = mfile.needed(sources, [setup, file.stem, *calls])
     data |= named_files(sources.values(), file.parent)
     parts = tuple(Part(output, 1 / len(signature.outputs)) for output in signature.outputs)

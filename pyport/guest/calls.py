@@ -11,7 +11,8 @@ import warnings
 import numpy as np
 
 from . import surroundings, wire
-from .loading import Program, Timeout
+from .channel import send
+from .loading import Program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _MOST_FRAMES = 6
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    """Answer each call of each batch with one line. A batch ends early at a timeout."""
+    """Answer each call with one line, after one for loading if its program is new. A timeout ends a batch."""
     surroundings.install()
     warnings.simplefilter("ignore")
     descriptions: dict[str, Any] = {}
@@ -34,23 +35,25 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
         values.update({key: wire.unpack(packed) for key, packed in batch["values"].items()})
         for call in batch["calls"]:
             key = call["program"], call["old_numpy"]
-            reply: dict[str, Any] = {}
+            if key not in programs:
+                _seed(descriptions[key[0]])
+                programs[key] = Program(descriptions[key[0]], key[1], _failure)
+                send(replies, {"failures": programs[key].failures[:20], "guessed": programs[key].guessed})
             try:
                 try:
                     _start_clock(call["seconds"])
-                    if key not in programs:
-                        _seed(descriptions[key[0]])
-                        programs[key] = Program(descriptions[key[0]], key[1], _failure)
-                    reply.update(load_failures=programs[key].failures[:20], guessed=programs[key].guessed)
-                    reply.update(_call(programs[key], call, values))
+                    reply = _call(programs[key], call, values)
                 finally:
                     _start_clock(0)
             except BaseException:
-                reply["failure"] = _failure()
-            replies.write(json.dumps(reply).encode() + b"\n")
-            replies.flush()
+                reply = {"failure": _failure()}
+            send(replies, reply)
             if reply.get("failure", {}).get("fatal"):
                 break
+
+
+class Timeout(BaseException):
+    """Raised inside a call that has used up its time."""
 
 
 def _start_clock(seconds: float) -> None:
@@ -80,15 +83,15 @@ def _call(program: Program, call: dict[str, Any], values: dict[str, Any]) -> dic
     program.namespace.update({name: held for how, name, _, held in given if how == "global"})
     name = program.description["name"]
     if name is None:  # loading it was all that was wanted
-        return {"value": None, "changed": None}
+        return {"value": None, "changed": {}}
     if name not in program.namespace:
         raise NameError("name '%s' is not defined" % name)
     returned = program.namespace[name](
         *[held for how, _, _, held in given if how == "position"],
         **{str(name): held for how, name, _, held in given if how == "keyword"}
     )  # fmt: skip
-    changed = {name: held for _, name, value, held in given if not _same(value, held)}
-    return {"value": wire.pack(returned, call["room"]), "changed": wire.pack(changed, call["room"])}
+    changed = {name: wire.pack(held, call["room"] / 4) for _, name, value, held in given if not _same(value, held)}
+    return {"value": wire.pack(returned, call["room"]), "changed": changed}
 
 
 def _held(value: Any, holder: str) -> Any:

@@ -10,6 +10,8 @@ import json
 import os
 import sys
 
+from .channel import send
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import IO, Any
@@ -24,9 +26,9 @@ def main() -> None:
     try:
         from . import calls, restrict  # noqa: F401  (loaded once, for every child)
     except ImportError as error:
-        _send(replies, {"error": str(error)})
+        send(replies, {"error": str(error)})
         return
-    _send(replies, {"paths": _libraries(), "can_fork": sys.version_info >= (3, 3)})
+    send(replies, {"paths": _libraries(), "can_fork": sys.version_info >= (3, 3)})
 
     for line in iter(requests.readline, b""):
         order = json.loads(line.decode())
@@ -53,11 +55,6 @@ def main() -> None:
     import shutil
 
     shutil.rmtree(sys.argv[2], ignore_errors=True)  # pyport may have been killed
-
-
-def _send(replies: IO[bytes], message: Any) -> None:
-    replies.write(json.dumps(message).encode() + b"\n")
-    replies.flush()
 
 
 def _libraries() -> list[str]:
@@ -88,7 +85,7 @@ def _receive_descriptors(control: int) -> list[int]:
 def _supervise(pid: int, requests: IO[bytes], replies: IO[bytes]) -> bool:
     """Wait for pyport's word, or its death, then end the child and all that it started."""
     try:
-        _send(replies, pid)
+        send(replies, pid)
         asked = requests.readline()
     except (IOError, OSError):
         asked = b""
@@ -99,7 +96,7 @@ def _supervise(pid: int, requests: IO[bytes], replies: IO[bytes]) -> bool:
             pass
     status = os.waitpid(pid, 0)[1]
     if asked:
-        _send(replies, -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status))
+        send(replies, -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status))
     return bool(asked)
 
 
@@ -111,7 +108,7 @@ def _enter(order: dict[str, Any], requests: IO[bytes], replies: IO[bytes]) -> No
     restrict.limit(order["limits"])
     if order["ruleset"] is not None:
         restrict.confine(order["ruleset"], order["filter"])
-    _send(replies, "ready")
+    send(replies, "ready")
     if order["command"]:
         os.dup2(requests.fileno(), 0)
         os.dup2(replies.fileno(), 2)

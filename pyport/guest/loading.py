@@ -21,10 +21,6 @@ _FLAGS = getattr(__future__, "annotations", __future__.print_function).compiler_
 UNIT = "<hand-in %d>"
 
 
-class Timeout(BaseException):
-    """Raised inside a call that has used up its time."""
-
-
 class Program(object):
     """One function of a hand-in, with the modules that it needs."""
 
@@ -72,8 +68,6 @@ class Program(object):
                     code = "\n" * (line - 1) + text + "\n"
                     tree = _with_old_numpy(code, UNIT % unit) if self.old_numpy else code
                     eval(compile(tree, UNIT % unit, "exec", flags, True), vars(module))
-                except Timeout:
-                    raise
                 except BaseException:
                     self.failures.append(dict(self.describe(), binds=binds, at=[unit, line]))
         return self.modules[file]

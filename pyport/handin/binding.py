@@ -30,7 +30,7 @@ def bindings(function: Function, definition: Definition) -> list[Binding]:
     by_name = _match(function, range(count), names)
     variables = (
         _match(function, [k for k in range(count) if k not in by_name], definition.variables)
-        if knowledge.parameters
+        if knowledge.surveyed
         else {}
     )
 
@@ -49,7 +49,7 @@ def bindings(function: Function, definition: Definition) -> list[Binding]:
     offered = required + optional[: max(len(open_) - len(required), 0)]
 
     # Trying other orders is safe only where the exercise's own cases would expose a wrong one.
-    orders = _MOST_ORDERS if knowledge.parameters else 1
+    orders = _MOST_ORDERS if knowledge.surveyed else 1
     if len(offered) >= len(open_):
         pairings = [
             dict(zip(open_, chosen, strict=True)) for chosen in islice(permutations(offered, len(open_)), orders)
@@ -58,7 +58,7 @@ def bindings(function: Function, definition: Definition) -> list[Binding]:
         pairings = [
             dict(zip(chosen, offered, strict=True)) for chosen in islice(permutations(open_, len(offered)), orders)
         ]
-    if knowledge.parameters and set(offered) - set(required):
+    if knowledge.surveyed and set(offered) - set(required):
         pairings.append({})
     found = []
     for pairing in pairings:
@@ -66,9 +66,9 @@ def bindings(function: Function, definition: Definition) -> list[Binding]:
         kept = {k: name for k, name in variables.items() if k not in parameters}
         guessed = {name: _zero for name in required if name not in parameters.values()}
         unset = tuple(k for k in range(count) if k not in parameters and k not in kept)
-        sure = not (guessed or unset or kept or (pairing and knowledge.parameters))
+        sure = not (guessed or unset or kept or (pairing and knowledge.surveyed))
         # Without data and one thing more to vary, a fixed answer would pass.
-        if not unset or (knowledge.parameters and not {0, 1} & set(unset) and len(unset) < count - 2):
+        if not unset or (knowledge.surveyed and not {0, 1} & set(unset) and len(unset) < count - 2):
             found.append(Binding(parameters, kept, derived | guessed, unset, sure))
     return found
 

@@ -78,7 +78,7 @@ def conventions(function: Function) -> Conventions:
     for k, name in enumerate(names):
         layouts = [OWN, *[FLAT] * has_vector[k], *knowledge.layouts.get(name, ())]
         holders: list[Holder] = ["whole" if name in knowledge.counts else "array"]
-        if not knowledge.parameters:
+        if not knowledge.surveyed:
             if any(value.size == 1 for value in arrays[k]):
                 layouts += [BOXED, FLAT_BOXED]
             if any(v.dtype == np.float64 and (v == np.round(v)).all() for v in arrays[k]):

@@ -99,7 +99,7 @@ class PythonDefinition(Definition):
 
     @cached_property
     def _data_mentions(self) -> list[tuple[int, str]]:
-        stems = {name: posixpath.splitext(posixpath.basename(name))[0] for name in reversed(self._exercise_data)}
+        stems = {name: posixpath.splitext(posixpath.basename(name))[0] for name in [*self._exercise_data][::-1]}
         mentions = [(k, name) for name, stem in stems.items() for k in self._module.mentioning(stem)]
         return sorted(mentions, key=lambda pair: pair[0])
 

@@ -52,6 +52,8 @@ def candidates(function: Function, definitions: list[Definition], others: list[F
     taken = {plain(other.name) for other in others if other is not function}
     ranks = {definition: _name_rank(function, definition.name, taken) for definition in definitions}
     ranks |= {d: 4 for d in definitions if ranks[d] is None and _has_its_parameters(function, d)}
+    if len(others) == len(definitions) == 1 and ranks[definitions[0]] is None:  # one function on each side
+        ranks[definitions[0]] = 5 if len(definitions[0].parameters) == len(function.parameters) else None
     named = [definition for definition in definitions if ranks[definition] is not None]
     claimed = {d for d in definitions for other in others if _name_rank(other, d.name, set()) is not None}
 

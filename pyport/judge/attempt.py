@@ -8,7 +8,7 @@ import numpy as np
 
 from pyport.exercise.model import Case, Exercise, Function, Observation, Role
 from pyport.handin.binding import Binding
-from pyport.handin.conventions import Convention, laid_out
+from pyport.handin.conventions import Convention, conventions, laid_out
 from pyport.handin.definition import Definition
 from pyport.judge import comparison
 from pyport.sandbox.calls import Argument, Call, Failure, Outcome
@@ -32,6 +32,10 @@ class Attempt:
     picks: tuple[Pick, ...] = ()
     _outputs: dict[Case, tuple[Any, ...]] = field(default_factory=dict)
     _right: dict[Case, tuple[bool, ...]] = field(default_factory=dict)
+
+    @property
+    def is_usual(self) -> bool:
+        return self.convention in conventions(self.function).usual
 
     def afresh(self, old_numpy: Failure | None) -> "Attempt":
         return Attempt(self.exercise, self.function, self.definition, self.binding, self.convention, old_numpy)

@@ -40,7 +40,7 @@ def place_of(failure: Failure, definition: Definition) -> Place:
 def old_numpy(failure: Failure, definition: Definition) -> Finding:
     message = (
         f"{definition.name} uses a 1-element array as a number, which needs a NumPy older than 2.4 "
-        f"({failure.types[0]}: {failure.message}). {_ELSEWHERE}"
+        f"({failure}). {_ELSEWHERE}"
     )
     return Finding("older-numpy", message, place_of(failure, definition), guide="flat-and-column-vectors")
 
@@ -50,6 +50,8 @@ def obstacle(outcome: Outcome, definition: Definition, contents: Contents) -> Fi
     failure = outcome.failure
     if failure is None:
         return None
+    if failure in outcome.load_failures:
+        return _of_top_level(failure, definition)
     if not definition.is_python:
         absent = sorted(set(definition.needs) & set(contents.left_beside))
         if absent and "Octave:undefined-function" in failure.types:
@@ -91,7 +93,7 @@ def _missing_file(name: str, place: Place) -> Finding:
 
 
 def _of_top_level(failure: Failure, definition: Definition) -> Finding:
-    place, error = place_of(failure, definition), f"{failure.types[0]}: {failure.message}"
+    place, error = place_of(failure, definition), str(failure)
     if "SyntaxError" in failure.types:
         message = f"Python cannot read {definition.name}, or a part that it needs ({error})."
         if not definition.is_garbled:
@@ -101,7 +103,7 @@ def _of_top_level(failure: Failure, definition: Definition) -> Finding:
 
 
 def _of_surroundings(failure: Failure, definition: Definition, contents: Contents) -> Finding | None:
-    place, error = place_of(failure, definition), f"{failure.types[0]}: {failure.message}"
+    place, error = place_of(failure, definition), str(failure)
     if "ImportError" in failure.types and re.search(r"\bpyport\b", failure.message):
         return imports_reference(place)
     py2_error = (
@@ -145,5 +147,4 @@ def fault(failure: Failure, label: str, definition: Definition, contents: Conten
     if "Ended" in failure.types:
         return Finding("raised", f"{name} never returned on {label}: {failure.message}.", place)
     trace = "".join(f"\n  {frame}: {contents.line(frame).strip()[:200]}" for frame in failure.frames)
-    error = f"{failure.types[0]}: {failure.message}".rstrip(": ")
-    return Finding("raised", f"{name} failed on {label}.{trace}\n  {error}", place)
+    return Finding("raised", f"{name} failed on {label}.{trace}\n  {failure}", place)

@@ -12,17 +12,15 @@ from pyport.exercise.model import Case, Diagnosis, Exercise, Function, Role
 from pyport.handin.binding import Binding
 from pyport.handin.conventions import Convention, conventions
 from pyport.handin.definition import Contents, Definition
-from pyport.judge import comparison, diagnosis, failures
+from pyport.judge import diagnosis, failures, ranking
 from pyport.judge.attempt import Attempt
+from pyport.judge.ranking import Standing
 from pyport.sandbox.calls import Call, Failure
 from pyport.sandbox.runner import Runner
 
 _MOST_FATAL = 2  # a loop can be endless under a wrong convention only, but each costs seconds
 _SHORTLIST = 3
 _PANDAS_WORDS = {"iloc", "loc", "values", "to_numpy", "columns", "as_matrix", "ix"}
-_WANTS_INT = re.compile(r"interpreted as an integer|only integers|must be (of )?integer")
-# How likely an attempt is to be the author's way of calling, from most to least.
-RIGHT, EXPLAINED, PLAUSIBLE, BROADCAST, RETURNED, FAILED, MISFIT, WANTS_INT = range(8)
 
 
 class Search:
@@ -38,7 +36,6 @@ class Search:
         self.exercise, self.function, self.definition = exercise, function, definition
         self.contents, self.runner = contents, runner
         self.attempts: list[Attempt] = []
-        self._usual = conventions(function).usual
         self._only = only  # the author's convention, if it is already known
         self._fatal = 0
         self.long_only = False
@@ -64,7 +61,7 @@ class Search:
 
     def _probes(self, binding: Binding) -> list[Case]:
         """An exercise that we know has a first case that tells conventions apart. Another may not."""
-        return self._brief(binding)[: 1 if self.function.knowledge.parameters else None]
+        return self._brief(binding)[: 1 if self.function.knowledge.surveyed else None]
 
     def run(self, work: Sequence[tuple[Attempt, list[Case]]]) -> None:
         wanted = [(attempt, case) for attempt, cases in work for case in cases if case not in attempt.outcomes]
@@ -148,7 +145,7 @@ class Search:
         # np.matrix makes * a matrix product, and lists make [:] a copy: under either, a real mistake could
         # pass. So they need a sign that the author uses them, or that the function is not meant for arrays.
         standing = min(map(self.rank, self.attempts))[0]
-        unfit = bool(self.function.knowledge.parameters) and standing > EXPLAINED
+        unfit = self.function.knowledge.surveyed and standing > Standing.EXPLAINED
         if self._mentions(r"(?:\.|\bas|= *)mat(rix)? *\(") or (unfit and not self.definition.is_called):
             yield options.held["matrix"]
         errors = [outcome.failure for a in self.attempts[:2] for outcome in a.outcomes.values() if outcome.failure]
@@ -161,8 +158,10 @@ class Search:
 
     def _is_wrong_in_any_shape(self) -> bool:
         """Whether one known mistake shows with columns and with flat vectors alike, so that no layout is at fault."""
-        usual = [attempt for attempt in self.attempts if attempt.convention in self._usual]
-        if not self.function.knowledge.parameters or any(self.rank(attempt)[0] != EXPLAINED for attempt in usual):
+        usual = [attempt for attempt in self.attempts if attempt.is_usual]
+        if not self.function.knowledge.surveyed or any(
+            self.rank(attempt)[0] != Standing.EXPLAINED for attempt in usual
+        ):
             return False
         found = {tuple(self.diagnoses(attempt)) for attempt in usual}
         return len(usual) > 1 and len(found) == 1 and all(each.telling for each in found.pop())
@@ -207,49 +206,10 @@ class Search:
         """Lower is likelier to be how the author calls it."""
         key = attempt, len(attempt.outcomes)
         if key not in self._ranks:
-            self._ranks[key] = self._rank(attempt)
+            ran = [case for case in self.deciding(attempt.binding) if case in attempt.outcomes]
+            self._ranks[key] = ranking.rank(attempt, ran, lambda: self.diagnoses(attempt))
         return self._ranks[key]
-
-    def _rank(self, attempt: Attempt) -> tuple[Any, ...]:
-        ran = [case for case in self.deciding(attempt.binding) if case in attempt.outcomes]
-        right = attempt.right(ran)
-        unusual = attempt.convention not in self._usual
-        failed = attempt.failure(ran)
-        reached = (failed[1].frames[0].line or 0) if failed and failed[1].frames else 0  # the further, the better
-        standing = self._standing(attempt, ran, right, unusual)
-        return standing, -sum(right), bool(attempt.old_numpy), unusual, -len(attempt.seen(ran)), -reached
-
-    def _standing(self, attempt: Attempt, ran: list[Case], right: list[bool], unusual: bool) -> int:
-        if attempt.mainly_right(ran):
-            return RIGHT
-        wrong = {k for k, part in enumerate(self.function.parts) if not (right[k] or part.minor)}
-        failed, seen = attempt.failure(ran), attempt.seen(ran)
-        if failed:
-            if self.function.knowledge.diagnose_error(failed[1].message, failed[0]) and not unusual:
-                return BROADCAST
-            if _WANTS_INT.search(failed[1].message):
-                return WANTS_INT
-            if not seen or unusual:
-                in_pandas = any(form.holder == "pandas" for form in attempt.convention)  # it has errors of its own
-                return MISFIT if in_pandas or failures.SHAPE_ERRORS & set(failed[1].types) else FAILED
-        if not seen:
-            return MISFIT
-        found = [each for each in self.diagnoses(attempt) if wrong & set(each.outputs)]
-        if any(each.code == "broadcast" for each in found):
-            return MISFIT if unusual else BROADCAST
-        if found and wrong <= {k for each in found for k in each.outputs} and (found[0].telling or not unusual):
-            return EXPLAINED
-        errors = [_error(outputs[k], case.expected[k]) for case, outputs in seen for k in wrong]
-        # Unusual conventions are many, and most of them make nonsense of any function.
-        if max(errors) < (0.5 if unusual else np.inf):
-            return PLAUSIBLE
-        return MISFIT if unusual else RETURNED
 
 
 def _old_scalar_failure(attempt: Attempt) -> Failure | None:
     return next(filter(failures.is_old_scalar, (outcome.failure for outcome in attempt.outcomes.values())), None)
-
-
-def _error(actual: Any, expected: Any) -> float:
-    array = comparison.aligned(actual, expected) if isinstance(expected, np.ndarray) else None
-    return np.inf if array is None else comparison.worst_error(array, expected)

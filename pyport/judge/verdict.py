@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from pyport.bridge.locate import find_octave
+from pyport.bridge.locate import OctaveUnusable
 from pyport.errors import PyportError
 from pyport.exercise.model import Absence, Exercise
 from pyport.handin import octave, python
@@ -22,6 +22,8 @@ def judge(handin: HandIn, exercise: Exercise, sandbox: Sandbox, draw: bool = Fal
     """With `draw`, charts show the path of a right descent too."""
     try:
         return _judge(handin, exercise, sandbox, draw)
+    except OctaveUnusable as error:
+        return _unchecked(handin, exercise, Finding("no-octave", str(error)))
     except PyportError:
         raise
     except Exception as error:  # one strange hand-in must not stop a class, nor be blamed for our fault
@@ -38,10 +40,10 @@ def _judge(handin: HandIn, exercise: Exercise, sandbox: Sandbox, draw: bool) -> 
         return _unchecked(handin, exercise, Finding("no-code", message))
     # The course's own .m files often lie beside a port, and must not pass for it.
     is_python = any(not file.lower().endswith(".m") for file in handin.code)
-    if not is_python and find_octave() is None:
-        message = "An Octave hand-in needs Octave, which was not found. Run `pyport install-octave`."
-        return _unchecked(handin, exercise, Finding("no-octave", message))
     contents = (python if is_python else octave).read(handin, exercise.data)
+    if not is_python:  # Octave has no import to show that a file was left out
+        called = {f.name for f in exercise.functions if any(f.name in d.needs for d in contents.definitions)}
+        contents.left_beside = {*contents.left_beside, *called} - {d.name for d in contents.definitions}
     with Runner(sandbox) as runner:
         examinations = Chooser(exercise, contents, runner, draw).examine_all()
     if not any(e.definition for e in examinations if e.function.absence is not Absence.NOTHING):

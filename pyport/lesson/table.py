@@ -52,13 +52,13 @@ def _is_data(cells: list[str]) -> bool:
 
 
 def _separator(lines: list[Line]) -> str:
-    """The one that makes the most rows, or failing that the most cells, into numbers."""
+    """The one that makes the most rows, into numbers, or failing that comes nearest."""
     sample = [line for _, line in lines[:100] + lines[-100:]]
 
-    def merit(separator: str) -> tuple[int, int]:
+    def merit(separator: str) -> tuple[int, bool, int]:
         rows = [cells for line in sample if len(cells := _cells(line, separator)) > 1]
         numbers = sum(bool(_NUMBER.fullmatch(cell)) for cells in rows for cell in cells)
-        return sum(map(_is_data, rows)), numbers
+        return sum(map(_is_data, rows)), separator != " " and len(rows) > len(sample) / 2, numbers
 
     return max(_SEPARATORS, key=merit)
 
@@ -94,7 +94,7 @@ def _why_no_data(lines: list[Line], separator: str) -> str:
     number, line = lines[min(len(lines) // 2, 10)]
     cells = [cell for cell in _cells(line, separator) if cell]
     text = next((cell for cell in cells if not _NUMBER.fullmatch(cell)), None)
-    cause = f"{text[:60]!r} is not a number" if text else "there is only one column"
+    cause = f"{text[:60]!r} is not a number (remove columns of text)" if text else "there is only one column"
     return f"no row has two or more numbers and nothing else; on line {number}, {cause}"
 
 
@@ -106,7 +106,7 @@ def _header(above: list[Line], separator: str, width: int, notes: list[str]) -> 
         filled = [cell for cell in cells if cell]
         numeric = [bool(_NUMBERLIKE.fullmatch(cell)) for cell in filled]
         last, fits = number == above[-1][0], len(cells) == width
-        if any(numeric) and (last or named) and (fits or all(numeric)):
+        if any(numeric) and (last or named) and (fits or all(numeric) or (numeric[0] and sum(numeric) > 1)):
             bad = next((cell for cell in filled if not _NUMBER.fullmatch(cell)), None)
             cause = f"{bad[:60]!r} is not a number" if bad else "a value is missing"
             raise ValueError(f"line {number} is neither a header nor a whole row of numbers: {cause}")

@@ -51,6 +51,9 @@ class Failure:
     frames: tuple[Place, ...] = ()  # the hand-in's own, outermost first
     binds: tuple[str, ...] = ()  # the names that a top-level statement would have set
 
+    def __str__(self) -> str:
+        return f"{self.types[0]}: {self.message}".rstrip(": ")
+
     @property
     def fatal(self) -> bool:
         return not {"Timeout", "MemoryError", "Ended"}.isdisjoint(self.types)
@@ -62,4 +65,4 @@ class Outcome:
     changed: Mapping[str, Any] = field(default_factory=dict)  # arguments that the call altered
     failure: Failure | None = None
     load_failures: tuple[Failure, ...] = ()
-    guessed_data: str | None = None  # a missing file for which the exercise's data stood in
+    guessed_data: str = ""  # a missing file for which the exercise's data stood in

@@ -84,7 +84,7 @@ class Sandbox:
         """A new Python that serves calls or, if one is given, a new Octave."""
         if self._closed.is_set():
             raise PyportError("The run was stopped.")
-        if octave and not self._forks:
+        if octave and not (self._forks or self._ruleset):
             process = self._spawn(octave.command, octave.environment, stderr=subprocess.PIPE)
             return self._adopt(process, process.stderr)
         launcher = self._greet()
@@ -252,6 +252,11 @@ def _interpreter(python: str | None) -> str:
         return sys.executable
     for candidate in (python, f"{python}/bin/python", f"{python}/Scripts/python", f"{python}/python"):
         if found := shutil.which(candidate):
+            with open(found, "rb") as file:
+                is_shim = file.read(2) == b"#!"
+            if is_shim:  # pyenv's and the like need the user's environment, which hand-ins do not get
+                asking = [found, "-c", "import sys; print(sys.executable)"]
+                found = subprocess.run(asking, capture_output=True, text=True, check=False).stdout.strip() or found
             return os.path.abspath(found)
     raise PyportError(f"--python {python}: there is no such program.")
 

@@ -1,14 +1,15 @@
 """Make calls in the sandbox, in either language. Replies are untrusted: bounded, and read as plain data."""
 
+import contextlib
 import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, Self
 
 from pyport.bridge import protocol
-from pyport.bridge.locate import require_octave
+from pyport.bridge.locate import OctaveUnusable, require_octave
 from pyport.errors import PyportError
 from pyport.guest import wire
 from pyport.result import Place
@@ -36,6 +37,8 @@ class Runner:
         self.limits = sandbox.settings.limits
         self._job: Job | None = None
         self._sent: dict[int, Any] = {}  # by id; holding each object keeps its id unique
+        self._loaded: dict[tuple[PythonProgram, bool], Outcome] = {}
+        self._unloadable: dict[PythonProgram, Outcome] = {}
         self._scopes: dict[OctaveProgram, protocol.Scope] = {}
         self._deadline = time.monotonic() + self.limits.seconds * limits.TOTAL_FACTOR * limits.WALL_FACTOR + 30
 
@@ -86,27 +89,36 @@ class Runner:
     def _finish(self) -> int | None:
         self._job = None
         self._sent.clear()
+        self._loaded.clear()
         self._scopes.clear()
         return self.sandbox.finish()
 
     def _python(self, call: Call, program: PythonProgram, batch: Sequence[Call]) -> Outcome:
+        if program in self._unloadable:
+            return self._unloadable[program]
         job = self._job = self._job or self.sandbox.start(_shared_libraries(program))
         job.allow(call.seconds)
         if batch:
             job.send(self._batch(batch))
-        line = job.receive(_room_in_bytes(call))
-        try:
-            reply = json.loads(line)
-            failure = reply.get("failure")
-            return Outcome(
-                None if failure else wire.unpack(reply["value"]),
-                {} if failure else _dict(wire.unpack(reply["changed"])),
-                _failure(failure, program) if failure else None,
-                tuple(_failure(each, program) for each in reply.get("load_failures", ())),
-                str(reply["guessed"])[:200] if reply.get("guessed") else None,
-            )
-        except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
-            raise Ended("garbled") from None
+        key = program, call.old_numpy
+        if key not in self._loaded:
+            job.allow(self.limits.seconds)
+            try:
+                with _untrusted():
+                    loaded = json.loads(job.receive(2**20))
+                    failures = tuple(_failure(each, program) for each in loaded["failures"])
+                    self._loaded[key] = Outcome(None, {}, None, failures, str(loaded["guessed"] or "")[:200])
+            except Ended as ended:
+                failure = _ending(ended.cause, self._finish())
+                self._unloadable[program] = Outcome(failure=failure, load_failures=(failure,))
+                return self._unloadable[program]
+            job.allow(call.seconds)
+        with _untrusted():
+            reply = json.loads(job.receive(_room_in_bytes(call)))
+            if "failure" in reply:
+                return replace(self._loaded[key], failure=_failure(reply["failure"], program))
+            changed = {str(name): wire.unpack(value) for name, value in reply["changed"].items()}
+            return replace(self._loaded[key], value=wire.unpack(reply["value"]), changed=changed)
 
     def _batch(self, calls: Sequence[Call]) -> bytes:
         programs: dict[str, Any] = {}
@@ -151,7 +163,7 @@ class Runner:
                     "set OCTAVE_EXECUTABLE to the path that it prints."
                 )
             )
-            raise PyportError(f"{octave.executable} did not start.{hint}") from None
+            raise OctaveUnusable(f"{octave.executable} did not start.{hint}") from None
         return job
 
     def _stage(self, job: Job, sources: Mapping[str, str], files: Mapping[str, bytes]) -> protocol.Scope:
@@ -175,7 +187,8 @@ class Runner:
         self._job.send(f"clear -global; {self._scopes[program].run(code)}".encode())
         reply = _marked_line(self._job, _room_in_bytes(call))
         try:
-            outputs = protocol.outputs(reply, program.outputs)
+            with _untrusted():
+                outputs = protocol.outputs(reply, program.outputs)
         except protocol.OctaveError as error:
             names = [(PurePath(file).stem, line) for file, line in reversed(error.frames)]
             frames = [
@@ -183,8 +196,6 @@ class Runner:
             ]
             kind = "MemoryError" if error.identifier in ("Octave:out-of-memory", "Octave:bad-alloc") else "error"
             return Outcome(failure=Failure((kind, error.identifier), str(error)[:1000], tuple(frames[-6:])))
-        except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
-            raise Ended("garbled") from None
         return Outcome(outputs if len(outputs) > 1 else next(iter(outputs), None))
 
 
@@ -205,8 +216,13 @@ def _marked_line(job: Job, most_bytes: int) -> str:
     return line.decode(errors="replace").removeprefix(protocol.MARK).rstrip()
 
 
-def _dict(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+@contextlib.contextmanager
+def _untrusted() -> Iterator[None]:
+    """Whatever is wrong with the form of a reply ends the process that sent it."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
+        raise Ended("garbled") from None
 
 
 def _failure(reported: dict[str, Any], program: PythonProgram) -> Failure:

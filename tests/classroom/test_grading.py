@@ -143,6 +143,11 @@ def test_a_link_to_another_students_work_is_refused(tmp_path):
     assert [r["verdict"] for r in pyport.grade(source, tmp_path / "out").results] == ["faithful", *["unchecked"] * 2]
 
 
+def test_a_class_of_one(tmp_path):
+    source = write(tmp_path / "class", {"a/computeCost.py": COST_FILE, "a/work.py": DESCENT_FILE})
+    assert [(r["student"], r["verdict"]) for r in pyport.grade(source, tmp_path / "out").results] == [("a", "faithful")]
+
+
 def test_no_handin_affects_another(tmp_path):
     harm = {
         "hangs": "while True: pass",

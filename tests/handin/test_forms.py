@@ -61,8 +61,8 @@ def test_printing_and_plotting_inside_are_harmless(check, inside):
         LOAD + "m = len(data)",
         "m = len(np.genfromtxt(r'C:\\Users\\example\\ml\\ex1data1.txt', delimiter=','))",
         "import os\nos.chdir('/no/such')\nm = len(open(os.path.join(os.getcwd(), 'data', 'ex1data1.txt')).readlines())",
-        "import pandas as pd\nd = pd.read_csv('../in/ex1data1.csv', header=None)\nd.insert(0, 'one', 1)\nm = d.shape[0]",
-        "rows = []\nwith open('/home/example/ex1data1.txt') as f:\n    for row in f:\n        rows.append(row)\nm = len(rows)",
+        "import pandas as pd\nd = pd.read_csv('../in/ex1data1.csv', header=None)\nd.insert(0, 'i', 1)\nm = len(d)",
+        "rows = []\nwith open('/ml/ex1data1.txt') as f:\n    for row in f: rows.append(row)\nm = len(rows)",
         "if __name__ == '__main__':\n" + indented(LOAD + "input()\nm = len(data)"),
         "def load():\n    global m\n" + indented(LOAD + "m = len(data)") + "\nload()",
         "m = len(np.loadtxt('trucks.txt', delimiter=','))",
@@ -248,6 +248,16 @@ def test_octave_handins(check, old, new, verdict, codes):
     files = {"computeCost.m": OCTAVE_COST, "gradientDescent.m": OCTAVE_DESCENT.replace(old, new), "load.m": "x"}
     result = check(files, timeout=1 if "timeout" in codes else 30)
     assert (result.verdict, mistakes(result)) == (verdict, codes)
+
+
+def test_an_octave_file_that_was_left_out(check):
+    result = check({"gradientDescent.m": OCTAVE_DESCENT})
+    assert (result.verdict, set(mistakes(result))) == ("unchecked", {"missing-file"})
+
+
+@pytest.mark.usefixtures("no_octave")
+def test_an_octave_handin_without_octave(check):
+    assert mistakes(check({"computeCost.m": OCTAVE_COST})) == ["no-octave"]
 
 
 def test_octave_functions_inside_a_script(check):

@@ -98,6 +98,12 @@ def test_a_count_is_an_int_while_its_neighbour_stays_a_float(compare):
     assert compare("r = ones(n, 1) / x", python, "2, 3", parameters="x, n").verdict == "faithful"
 
 
+def test_two_data_files_of_one_name(compare, tmp_path):
+    write(tmp_path, {"a/d.txt": "1", "b/d.txt": "5"})
+    setup = f"a = load('{tmp_path}/a/d.txt'); b = load('b/d.txt');"
+    assert "where Octave has 4.0" in compare("r = x", "return x + 0.3", "b - a", setup=setup).findings[0].message
+
+
 def test_tolerance(compare):
     arguments = ("r = x", "return x + 1e-5", "[1 2]")
     assert [compare(*arguments, **given).passed for given in ({}, {"rtol": 1e-4}, {"atol": 1e-4})] == [

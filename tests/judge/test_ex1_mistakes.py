@@ -139,13 +139,19 @@ def test_an_endless_loop_is_placed(check):
     assert (finding.code, finding.place.line) == ("timeout", 7)
 
 
+def test_a_slow_top_level_is_not_the_functions_fault(check):
+    result = check(port(before="m = rows") + "rows = sum(range(10**11))", timeout=0.2)
+    assert (result.verdict, mistakes(result)) == ("unchecked", ["top-level-failed"])
+
+
 def test_a_slow_right_port_is_never_wrong(check):
     slow = port(step=f"{STEP}\nsum(range(100_000))")
     assert mistakes(check(slow, timeout=0.3)) == ["too-slow"]
 
 
 def test_a_pure_python_port_meets_the_default_limits(check):
-    step = "g = [sum((X[k] @ theta - y[k]) * X[k, j] for k in range(m)) for j in (0, 1)]\ntheta = theta - alpha * np.array(g) / m"
+    step = "g = [sum((X[k] @ theta - y[k]) * X[k, j] for k in range(m)) for j in (0, 1)]"
+    step += "\ntheta = theta - alpha * np.array(g) / m"
     assert check(port(step=step)).passed
 
 

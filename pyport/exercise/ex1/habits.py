@@ -20,6 +20,7 @@ def _qualified(names: str) -> str:
 class Regression(Knowledge):
     """What all of ex1's functions share."""
 
+    surveyed = True
     lesser_names = r"multi|stochastic|sgd|minibatch|logistic|regulari[sz]ed|reg$|poly"
     parameters: Mapping[str, str] = {
         "X": _qualified(r"x+|x(b|bias|aug|ones|norm|new|padded)|feature|input|design"),

@@ -1,0 +1,56 @@
+"""Reasons not to hold an attempt's failure against the hand-in. Each makes a function `unchecked`."""
+
+from pyport.exercise.model import Case, Role
+from pyport.judge import failures
+from pyport.judge.attempt import Attempt
+from pyport.judge.ranking import Standing
+from pyport.judge.search import Search
+from pyport.result import Finding
+from pyport.sandbox.calls import Failure
+
+
+def find_obstacle(search: Search, attempt: Attempt, recognised: bool) -> Finding | None:
+    definition, deciding = search.definition, search.deciding(attempt.binding)
+    if attempt.old_numpy:
+        return failures.old_numpy(attempt.old_numpy, definition)
+    if attempt.mainly_right(deciding):
+        return None
+    # Unless the mistake is plain, the author's own convention may be one that could not run.
+    plausible = search.rank(attempt)[0] <= Standing.PLAUSIBLE
+    others = [] if recognised else [other for other in search.attempts if other.is_usual or not plausible]
+    for outcome in (outcome for each in (attempt, *others) for outcome in each.outcomes.values()):
+        if finding := failures.obstacle(outcome, definition, search.contents):
+            return finding
+    if failed := attempt.failure(deciding):
+        if _is_only_slow(attempt, deciding, *failed):
+            message = f"{definition.name} is right on short cases, but too slow for the long one. Raise --timeout."
+            return Finding("too-slow", message, definition.place)
+        if not attempt.seen(deciding) and _wants_other_arguments(search, failed[1]):
+            return unknown_interface(search)
+    if finding := failures.doubt(next(iter(attempt.outcomes.values())), definition):
+        return finding
+    return None if (attempt.binding.sure and not definition.is_nested) or recognised else unknown_interface(search)
+
+
+def _is_only_slow(attempt: Attempt, deciding: list[Case], case: Case, failure: Failure) -> bool:
+    short = [each for each in deciding if each.role is Role.SHORT]
+    return "Timeout" in failure.types and case not in short and bool(short) and attempt.mainly_right(short)
+
+
+def _wants_other_arguments(search: Search, failure: Failure) -> bool:
+    """Whether a function that raises under all our conventions may run under one that we do not know."""
+    errors = [outcome.failure for a in search.attempts for outcome in a.outcomes.values() if outcome.failure]
+    by_name = [error for error in errors if "KeyError" in error.types]
+    if search.contents.uses_pandas and any(map(failures.is_wrong_container, [failure, *by_name])):
+        return True
+    return not failures.SHAPE_ERRORS.isdisjoint(failure.types) and search.own_call_works()
+
+
+def unknown_interface(search: Search) -> Finding:
+    function, definition = search.function, search.definition
+    theirs = ", ".join(parameter.name for parameter in definition.parameters)
+    message = (
+        f"{definition.name}({theirs}) could not be matched to {function.name}({', '.join(function.parameters)}): "
+        "no way of calling it gave Octave's numbers or a known mistake."
+    )
+    return Finding("unknown-interface", message, definition.place)
