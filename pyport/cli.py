@@ -3,6 +3,7 @@
 import argparse
 import io
 import json
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -24,6 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     options = vars(_parser().parse_args(argv))
     run = options.pop("run")
+    if "trust" in options:  # judging multiplies no large matrices, and idle BLAS threads slow the hand-in
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         return int(run(**options))
     except PyportError as error:

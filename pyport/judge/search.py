@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -157,14 +158,14 @@ class Search:
             yield options.held["list"]
 
     def _is_wrong_in_any_shape(self) -> bool:
-        """Whether one known mistake shows with columns and with flat vectors alike, so that no layout is at fault."""
-        usual = [attempt for attempt in self.attempts if attempt.is_usual]
-        if not self.function.knowledge.surveyed or any(
-            self.rank(attempt)[0] != Standing.EXPLAINED for attempt in usual
-        ):
+        """Whether one known mistake shows with columns and flat vectors alike, so that no layout is at fault."""
+        first, *others = (attempt for attempt in self.attempts if attempt.is_usual)
+        if not (others and self.function.knowledge.surveyed and self.rank(first)[0] == Standing.EXPLAINED):
             return False
-        found = {tuple(self.diagnoses(attempt)) for attempt in usual}
-        return len(usual) > 1 and len(found) == 1 and all(each.telling for each in found.pop())
+        probes = self._probes(first.binding)
+        mains = [outputs[0] for attempt in (first, *others) for _, outputs in attempt.seen(probes)]
+        alike = len(mains) > len(others) and all(first.agrees(main, mains[0]) for main in mains)
+        return alike and all(each.telling for each in self.diagnoses(first))
 
     @cached_property
     def _text(self) -> str:
@@ -207,7 +208,10 @@ class Search:
         key = attempt, len(attempt.outcomes)
         if key not in self._ranks:
             ran = [case for case in self.deciding(attempt.binding) if case in attempt.outcomes]
-            self._ranks[key] = ranking.rank(attempt, ran, lambda: self.diagnoses(attempt))
+            # Diagnosis takes time, and cannot lift an attempt above an earlier usual one that is explained.
+            earlier = takewhile(lambda other: other is not attempt, self.attempts[:3])
+            beaten = any(other.is_usual and self.rank(other)[0] <= Standing.EXPLAINED for other in earlier)
+            self._ranks[key] = ranking.rank(attempt, ran, list if beaten else lambda: self.diagnoses(attempt))
         return self._ranks[key]
 
 

@@ -50,7 +50,9 @@ class Ruleset:
 
             version = landlock.get_abi_version()
             handled = landlock.RulesetAttr()
-            self._supported = handled.handled_access_fs = abi.get_supported_fs(version)
+            self._supported = handled.handled_access_fs = int(abi.get_supported_fs(version))
+            flags = landlock.AccessFs
+            self._for_files = int(flags.READ_FILE | flags.WRITE_FILE | flags.TRUNCATE | flags.EXECUTE)
             handled.handled_access_net = abi.get_supported_net(version)
             handled.scoped = abi.get_supported_scope(version)
             self.descriptor = landlock.create_ruleset(handled)
@@ -66,14 +68,18 @@ class Ruleset:
     def allow_reading(self, paths: Sequence[str]) -> None:
         from py_landlock import AccessFs
 
-        for path in {os.path.realpath(path) for path in paths}:
-            if any(path == hidden or hidden.startswith(path + "/") for hidden in self._hidden):
+        listing, reading = int(AccessFs.READ_DIR), int(AccessFs.READ_DIR | AccessFs.READ_FILE | AccessFs.EXECUTE)
+        unread, seen = [os.path.realpath(path) for path in paths], set(self._hidden)
+        for path in unread:
+            if path in seen:
+                continue
+            seen.add(path)
+            if any(hidden.startswith(path + "/") for hidden in self._hidden):
                 # Landlock cannot take back part of a folder, so give its other entries one by one.
-                if path not in self._hidden:
-                    self._allow(path, AccessFs.READ_DIR)
-                    self.allow_reading([entry.path for entry in os.scandir(path) if not entry.is_symlink()])
+                self._allow(path, listing)
+                unread += [entry.path for entry in os.scandir(path) if not entry.is_symlink()]
             else:
-                self._allow(path, AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE)
+                self._allow(path, reading)
 
     def allow_writing(self, path: str) -> None:
         from py_landlock import AccessFs
@@ -91,8 +97,7 @@ class Ruleset:
             return
         try:
             if not stat.S_ISDIR(os.fstat(descriptor).st_mode):
-                flags = landlock.AccessFs
-                access &= flags.READ_FILE | flags.WRITE_FILE | flags.TRUNCATE | flags.EXECUTE
+                access &= self._for_files
             rule = landlock.PathBeneathAttr()
             rule.allowed_access, rule.parent_fd = access & self._supported, descriptor
             landlock.add_rule(self.descriptor, rule)
