@@ -56,9 +56,8 @@ def obstacle(outcome: Outcome, definition: Definition, contents: Contents) -> Fi
         absent = sorted(set(definition.needs) & set(contents.left_beside))
         if absent and "Octave:undefined-function" in failure.types:
             return _missing_file(f"{absent[0]}.m", place_of(failure, definition))
-        if "Octave:syntax-error" in failure.types or failure.message.startswith("parse error"):
-            text = re.sub(r"\S*pyport_files\d+[/\\]private[/\\]", "", " ".join(failure.message.split()))
-            return Finding("syntax-error", f"Octave cannot read it: {text}", definition.place)
+        if "SyntaxError" in failure.types:
+            return Finding("syntax-error", f"Octave cannot read it: {failure.message}", place_of(failure, definition))
         return None
     if "NameError" in failure.types:
         name = failure.message.split("'")[1] if "'" in failure.message else ""

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -190,12 +191,7 @@ class Runner:
             with _untrusted():
                 outputs = protocol.outputs(reply, program.outputs)
         except protocol.OctaveError as error:
-            names = [(PurePath(file).stem, line) for file, line in reversed(error.frames)]
-            frames = [
-                Place(program.origins[n], None, line if line > 0 else None) for n, line in names if n in program.origins
-            ]
-            kind = "MemoryError" if error.identifier in ("Octave:out-of-memory", "Octave:bad-alloc") else "error"
-            return Outcome(failure=Failure((kind, error.identifier), str(error)[:1000], tuple(frames[-6:])))
+            return Outcome(failure=_octave_failure(error, program))
         return Outcome(outputs if len(outputs) > 1 else next(iter(outputs), None))
 
 
@@ -233,6 +229,17 @@ def _failure(reported: dict[str, Any], program: PythonProgram) -> Failure:
         tuple(replace(program.units[unit], line=int(line) % 10**9) for unit, line in positions),
         tuple(map(str, reported.get("binds", ()))),
     )
+
+
+def _octave_failure(error: protocol.OctaveError, program: OctaveProgram) -> Failure:
+    positions = [(PurePath(file).stem, line) for file, line in reversed(error.frames)]
+    message = re.sub(r"\S*pyport_files\d+[/\\]private[/\\]", "", str(error)[:1000])
+    kind = "MemoryError" if error.identifier in ("Octave:out-of-memory", "Octave:bad-alloc") else "error"
+    if error.identifier == "Octave:parse-error" or message.startswith("parse error"):  # 7 has no identifier for it
+        kind, message = "SyntaxError", " ".join(message.split())
+        positions += [(name, int(line)) for line, name in re.findall(r"line (\d+).*?(\w+)\.m\b", message)[:1]]
+    frames = [Place(program.origins[name], None, max(line, 1)) for name, line in positions if name in program.origins]
+    return Failure((kind, error.identifier), message, tuple(frames[-6:]))
 
 
 def _ending(cause: str, status: int | None) -> Failure:
