@@ -23,7 +23,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    options = vars(_parser().parse_args(argv))
+    words = list(sys.argv[1:] if argv is None else argv)
+    while "--predict" in words[:-1]:  # argparse would take -1,2 for an option
+        at = words.index("--predict")
+        words[at : at + 2] = [f"--predict={words[at + 1]}"]
+    options = vars(_parser().parse_args(words))
     run = options.pop("run")
     if "trust" in options:  # judging multiplies no large matrices, and idle BLAS threads slow the hand-in
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -60,7 +60,7 @@ def test_a_handin_cannot_drive_the_terminal(tmp_path):
     ],
 )
 def test_a_wrong_call_gets_a_message(tmp_path, arguments, message):
-    done = command(*arguments.split(), cwd=write(tmp_path, {"ex1.py": RIGHT, "t.csv": "1,2\n2,4\n"}))
+    done = command(*arguments.split(), cwd=write(tmp_path, {"ex1.py": RIGHT, "a.py": RIGHT, "t.csv": "1,2\n2,4\n"}))
     assert done.returncode == 2
     assert message in done.stderr
 

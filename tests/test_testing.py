@@ -11,7 +11,7 @@ def test_the_failure_carries_the_diagnosis(octave):
     assert_parity(A.std(axis=0, ddof=1), octave.call("std", A))
     with pytest.raises(AssertionError, match=r"(?s)the result\(1\) is 1\.25 where Octave has 1\.7677.*population-std"):
         assert_parity(A.std(axis=0), octave.call("std", A))
-    with pytest.raises(AssertionError, match=r"wrong-axis.*along the other axis"):
+    with pytest.raises(AssertionError, match=r"wrong-axis.*along another axis"):
         assert_parity(lambda x: x.sum(axis=1), lambda x: octave.call("sum", x), A)
 
 

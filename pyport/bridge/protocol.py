@@ -51,7 +51,9 @@ def prepare(folder: Path) -> str:
     """Put our helpers in a folder, and return the statements that begin a session."""
     shutil.copytree(_HELPERS, folder / "pyport_helpers", copy_function=shutil.copyfile)
     dumps = "".join(f"{cause}_dumps_octave_core(false);" for cause in ("crash", "sighup", "sigterm"))
-    return f"{dumps} warning('off', 'all'); addpath({quote(str(folder / 'pyport_helpers'))});"
+    return (
+        f"{dumps} warning('off', 'all'); missing_function_hook(''); addpath({quote(str(folder / 'pyport_helpers'))});"
+    )
 
 
 def stage(folder: Path, number: int, sources: Mapping[str, str]) -> Scope:

@@ -16,12 +16,13 @@ from tqdm import tqdm
 
 from pyport.bridge.locate import find_octave
 from pyport.checking import PathLike, settings
-from pyport.classroom.roster import Roster, Student, read_roster
+from pyport.classroom.roster import Roster, read_roster
 from pyport.classroom.store import Store
+from pyport.classroom.systems import Student
 from pyport.errors import PyportError
 from pyport.exercise import answers
 from pyport.exercise.model import Exercise
-from pyport.handin.files import UNREADABLE, HandIn, folder_entries, gather, zip_entries
+from pyport.handin.files import CODE_LIMITS, UNREADABLE, HandIn, folder_entries, gather, zip_entries
 from pyport.judge.verdict import judge
 from pyport.preparation import chosen_exercise, with_answers
 from pyport.report import gradebook, pages
@@ -91,10 +92,18 @@ def grade(
 @contextlib.contextmanager
 def _opened(source: Path, out: Path) -> Iterator[Roster]:
     if source.is_dir():
-        if out.resolve() == source.resolve():
-            raise PyportError("The output folder must not be the folder of hand-ins itself.")
+        among = out.resolve().is_relative_to(source.resolve()) and not (out / ".pyport").is_dir()
+        if out.resolve() == source.resolve() or (among and any(file.suffix in CODE_LIMITS for file in out.rglob("*"))):
+            raise PyportError("The output folder must not be one that holds hand-ins.")
         earlier = {state.parent.resolve() for state in source.glob("*/.pyport")}
-        yield read_roster(folder_entries(source, {out.resolve(), *earlier}), is_archive=False)
+        roster = read_roster(folder_entries(source, {out.resolve(), *earlier}))
+        files = [entry.origin for student in roster.students for entry in student.entries]
+        if len(files) == 1 and zipfile.is_zipfile(source / files[0]):
+            raise PyportError(
+                f"{source} holds only {files[0]}. If that is the download, give the zip itself; "
+                "if it is one hand-in, use `pyport check`."
+            )
+        yield roster
         return
     if not source.exists():
         raise PyportError(f"There is no file or folder {source}.")
@@ -103,7 +112,7 @@ def _opened(source: Path, out: Path) -> Iterator[Roster]:
     except UNREADABLE as error:
         raise PyportError(f"{source} is neither a folder nor a whole zip: {error}.") from None
     with archive:
-        yield read_roster(zip_entries(archive), is_archive=True)
+        yield read_roster(zip_entries(archive))
 
 
 class _Run:
@@ -194,6 +203,7 @@ def _fingerprint(basis: bytes, student: Student, handin: HandIn) -> str:
         handin.name,
         handin.others,
         handin.refusal,
+        handin.ages,
     )
     digest = hashlib.sha256(basis + ascii((about, [(name, len(content)) for name, content in files])).encode())
     for _, content in files:

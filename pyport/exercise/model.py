@@ -42,6 +42,7 @@ class Case:
     role: Role = Role.FULL
     arguments: tuple[Any, ...] = ()
     expected: tuple[Any, ...] = ()
+    note: str = "fixed-size"  # the code of the note, if it is an extra case and fails
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ class Diagnosis:
     guide: str = ""  # a section of docs/translating.md
     telling: bool = True  # False if calling the function wrongly could cause the same symptom
     site: Literal["output", "loop", "function"] = "output"  # where to point: at best, the line that sets it
+    mimics: str = ""  # a parameter for which another value would have the same effect
+    modelled: bool = True  # False if it only describes a symptom, and does not give the hand-in's numbers
 
 
 # A case with what the hand-in returned for each output: None where it returned nothing.

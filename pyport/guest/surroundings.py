@@ -159,4 +159,5 @@ def install() -> None:
     redirect(os.path, ("exists", "isfile"), guess=False)
     vars(os)["chdir"] = vars(time)["sleep"] = lambda *_: None
     sys.modules["pyport"] = None  # type: ignore[assignment]
+    sys.setrecursionlimit(5000)  # a recursive descent goes 1,500 calls deep
     np.seterr(all="ignore")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, permutations
 from typing import Any
 
@@ -11,15 +11,17 @@ from pyport.handin.definition import Definition
 from pyport.handin.recognition import plain
 
 _MOST_ORDERS = 12
+Derivation = Callable[[Sequence[Any]], Any]
 
 
 @dataclass(frozen=True)
 class Binding:
     parameters: dict[int, str]  # the author's name for each of the exercise's arguments, by position
     variables: dict[int, str]  # arguments that the author keeps in top-level variables
-    extras: dict[str, Callable[[Sequence[Any]], Any]]  # the author's further parameters
+    extras: dict[str, Derivation]  # the author's further parameters
     unset: tuple[int, ...]  # arguments that there is no way to give
     sure: bool  # if not, a failure may be ours
+    sizes: dict[str, Derivation] = field(default_factory=dict)  # top-level variables to work out from each case
 
 
 def bindings(function: Function, definition: Definition) -> list[Binding]:
@@ -35,12 +37,7 @@ def bindings(function: Function, definition: Definition) -> list[Binding]:
     )
 
     spare = [parameter for parameter in definition.parameters if parameter.name not in by_name.values()]
-    derived = {
-        parameter.name: derive
-        for parameter in spare
-        for pattern, derive in knowledge.derived.items()
-        if re.fullmatch(pattern, plain(parameter.name)) and not parameter.optional
-    }
+    derived = derivable(function, [parameter.name for parameter in spare if not parameter.optional])
     required = [p.name for p in spare if not p.optional and p.name not in derived]
     optional = [p.name for p in spare if p.optional and not p.keyword_only]
     open_ = [k for k in range(count) if k not in by_name]
@@ -71,6 +68,12 @@ def bindings(function: Function, definition: Definition) -> list[Binding]:
         if not unset or (knowledge.surveyed and not {0, 1} & set(unset) and len(unset) < count - 2):
             found.append(Binding(parameters, kept, derived | guessed, unset, sure))
     return found
+
+
+def derivable(function: Function, names: Collection[str]) -> dict[str, Derivation]:
+    """Those of the names, such as m, whose values follow from the arguments."""
+    known = function.knowledge.derived.items()
+    return {name: derive for name in names for pattern, derive in known if re.fullmatch(pattern, plain(name))}
 
 
 def _zero(arguments: Sequence[Any]) -> float:

@@ -22,6 +22,7 @@ class Definition(ABC):
     parameters: tuple[Parameter, ...]
     is_python: bool
     is_python2 = False
+    age = 0  # of its file, as in files.Entry
     is_parsed = True
     is_nested = False  # taken out of another function or a block, so it may lack what it needs
 

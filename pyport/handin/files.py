@@ -35,6 +35,7 @@ class Entry:
     size: int
     read: Callable[[], bytes]
     link: str | None = None  # the origin that it points to
+    age: int = 0  # how many of the student's files were uploaded later, where that is known
 
 
 @dataclass
@@ -47,6 +48,7 @@ class HandIn:
     library: dict[str, bytes] = field(default_factory=dict)
     left_beside: Collection[str] = ()  # the names of modules beside a single file that were not read
     refusal: str | None = None
+    ages: dict[str, int] = field(default_factory=dict)
 
 
 def is_litter(name: str) -> bool:
@@ -96,13 +98,18 @@ def _read_file(path: str | Path) -> bytes:
 
 
 def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
+    folders = {"/"}
     for member in archive.infolist():
         name = member.filename
         if not member.flag_bits & 0x800:  # macOS writes UTF-8 without saying so
             with contextlib.suppress(UnicodeError):
                 name = name.encode("cp437").decode()
         path = re.sub(r"^(\./)+", "", unicodedata.normalize("NFC", name).replace("\\", "/"))
-        if not path or (not leaves(path) and any(map(is_litter, path.split("/")))):
+        litter = [] if leaves(path) else [k for k, part in enumerate(path.split("/")) if is_litter(part)]
+        if litter and (folder := "/".join(path.split("/")[: litter[0]]) + "/") not in folders:
+            folders.add(folder)  # it may be all that there is of a student
+            yield Entry(folder, folder, 0, bytes)
+        if litter or not path:
             continue
         read = partial(_read_member, archive, member)
         link = None
@@ -163,7 +170,7 @@ class _Reader:
         elif suffix in CODE_LIMITS:
             if entry.size > CODE_LIMITS[suffix]:
                 raise Refused(f"{entry.path} is larger than the limit of {CODE_LIMITS[suffix] // MB} MB.")
-            self.handin.code[entry.path] = self._read(entry)
+            self.handin.code[entry.path], self.handin.ages[entry.path] = self._read(entry), entry.age
         elif suffix in DATA_SUFFIXES and entry.size + sum(map(len, self.handin.data.values())) <= MAX_DATA:
             self.handin.data[entry.path] = self._read(entry)
         else:
@@ -184,7 +191,7 @@ class _Reader:
             )
         # An archive that is the whole hand-in adds nothing to the paths.
         prefix = "" if self.files == 1 else entry.path[:-4] + "/"
-        self.take([replace(member, path=prefix + member.path) for member in members], depth)
+        self.take([replace(member, path=prefix + member.path, age=entry.age) for member in members], depth)
 
     def _read(self, entry: Entry) -> bytes:
         self.bytes_read += entry.size

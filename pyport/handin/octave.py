@@ -80,6 +80,11 @@ class OctaveDefinition(Definition):
         return bool(re.search(r"[-+*/^\\]", re.sub(r"(?m)^\s*f?printf.*", "", "\n".join(self._body))))
 
     @property
+    def variables(self) -> Collection[str]:
+        declared = re.findall(r"(?m)^\s*global\b([\w ]*)", "\n".join(self._program.sources.values()))
+        return " ".join(declared).split()
+
+    @property
     def is_garbled(self) -> bool:
         return "arguments" not in self.needs  # a block that only MATLAB reads
 

@@ -77,8 +77,12 @@ class PythonDefinition(Definition):
     @cached_property
     def computes(self) -> bool:
         if self._tree is None:
-            return True
+            return bool(
+                re.search(r"[-+*/@]", re.sub(r"(?s)\"{3}.*?\"{3}|'{3}.*?'{3}|#[^\n]*", "", self._statement.source))
+            )
         nodes = list(ast.walk(self._tree))
+        if any(isinstance(node, ast.Assign) and getattr(node.value, "value", None) is ... for node in nodes):
+            return False
         read = {node.id for node in nodes if isinstance(node, ast.Name)}
         delegates = all(parameter.name in read for parameter in self.parameters) and any(
             statement.function and statement.function[0] in read for statement in self._module.statements

@@ -75,6 +75,7 @@ def candidates(function: Function, definitions: list[Definition], others: list[F
                 and later.is_for_other_data == definition.is_for_other_data
                 for later in named[named.index(definition) + 1 :]
             ),
+            definition.age,
             not definition.computes,
             not definition.is_imported,
             not definition.is_called,

@@ -60,7 +60,8 @@ class Attempt:
             else:
                 in_order = False
         arguments += [argument("global", name, k) for k, name in self.binding.variables.items()]
-        program = self.definition.program(frozenset(self.binding.variables.values()))
+        arguments += [Argument("global", name, derive(case.arguments)) for name, derive in self.binding.sizes.items()]
+        program = self.definition.program(frozenset(a.name for a in arguments if a.passing == "global"))
         brief = case.role in (Role.SHORT, Role.EXTRA)
         return Call(
             program, arguments, limits.short_seconds if brief else limits.seconds, _room(case), bool(self.old_numpy)

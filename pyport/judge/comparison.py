@@ -47,7 +47,7 @@ def aligned(actual: Any, expected: NDArray[Any], exact: bool = False) -> NDArray
         return None
     if array.shape == expected.shape:
         return array
-    if array.size == expected.size == 0:
+    if array.size == expected.size == 0 and (array.ndim == 1 or (0, 0) in (array.shape, expected.shape)):
         return expected
     turned = exact and array.ndim == expected.ndim
     same = not turned and array.squeeze().shape == expected.squeeze().shape
@@ -56,8 +56,6 @@ def aligned(actual: Any, expected: NDArray[Any], exact: bool = False) -> NDArray
 
 def close(actual: NDArray[Any], expected: NDArray[Any], tolerance: Tolerance) -> NDArray[np.bool_]:
     """Which elements agree. NaN agrees with NaN, and an infinity with the same infinity."""
-    if expected.dtype.kind in "biu" and actual.dtype.kind in "biu":
-        return np.asarray(actual == expected)
     # An Octave single carries 7 digits, so no port can be held to 9.
     rtol = max(tolerance.rtol, 1e-6) if expected.dtype in (np.float32, np.complex64) else tolerance.rtol
     expected = expected.astype(np.result_type(expected, np.float64), copy=False)

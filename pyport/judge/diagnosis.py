@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from pyport.exercise.model import Agrees, Case, Diagnosis, Observation
+from pyport.judge import experiments
 from pyport.judge.comparison import aligned, numeric
+from pyport.judge.experiments import Rerun
 
 Array = Any
-# Calls the port again with other arguments; None if that fails.
-Rerun = Callable[[Case, tuple[Any, ...]], Sequence[Any] | None]
-_MOST_SLICES = 64
 
 _MESSAGES = {
     "output-order": (
@@ -38,7 +37,7 @@ _MESSAGES = {
     ),
     "index-base": (
         "indices-and-ranges",
-        "{} comes from an index that is off by one. Octave counts from 1 and Python from 0, so look at each "
+        "{} is what an index that is off by one would give. Octave counts from 1 and Python from 0, so look at each "
         "index that is passed in or returned.",
     ),
     "truncated": (
@@ -109,10 +108,10 @@ def diagnose(
     for k, wrong in failing.items():
         pairs = [pair for case, outputs in seen for pair in _leaves(outputs[k], case.expected[k], case)]
         cause = None if None in pairs else _from_values([pair for pair in pairs if pair], agrees)
-        if cause is None and rerun:
-            cause = _from_behaviour([case for case, _ in wrong], k, agrees, rerun)
-        if cause:
-            found.append(_diagnosis(cause[0], [k], names[k], cause[1]))
+        causes = [cause] if cause else []
+        if rerun and (cause is None or cause[0] == "shifted"):  # a shift may itself come from an index
+            causes = experiments.causes([case for case, _ in wrong], k, agrees, rerun) or causes
+        found += [_diagnosis(code, [k], names[k], detail) for code, detail in causes]
     return found
 
 
@@ -141,7 +140,7 @@ def _from_values(pairs: list[Pair], agrees: Agrees) -> tuple[str, str] | None:
 
     if always(lambda pair: pair.expected.T):
         return "transposed", ""
-    if each(_in_row_major):
+    if each(_in_row_major) or all(experiments.is_unrolled_by_rows(p.actual, p.expected, agrees) for p in wrong):
         return "memory-order", ""
     if any(not pair.expected.size for pair in wrong):
         return None
@@ -152,7 +151,7 @@ def _from_values(pairs: list[Pair], agrees: Agrees) -> tuple[str, str] | None:
         if each(_other_deviations):
             return "population-std", ""
         whole = all(pair.expected.dtype.kind in "iuf" and (pair.expected % 1 == 0).all() for pair in pairs)
-        indices = whole and all((pair.expected >= 1).all() for pair in pairs)
+        indices = whole and all(map(_may_be_indices, pairs))
         if indices and always(lambda pair: pair.expected - 1.0, lambda pair: pair.expected + 1.0, among=pairs):
             return "index-base", ""
         if factor := _factor(pairs, agrees):
@@ -179,6 +178,11 @@ def _in_row_major(pair: Pair) -> Iterator[Array]:
         shapes += [shape for side in sides for shape in ((side, size // side), (size // side, side))]
     for shape in shapes:
         yield expected.reshape(shape, order="F").reshape(expected.shape)
+
+
+def _may_be_indices(pair: Pair) -> bool:
+    most = max((value.size for value in pair.inputs), default=np.inf)
+    return bool(((pair.expected >= 1) & (pair.expected <= most)).all())
 
 
 def _ratio(pair: Pair) -> float:
@@ -234,45 +238,7 @@ def _shifted(pair: Pair, by: int, agrees: Agrees) -> bool:
     return False
 
 
-def _from_behaviour(cases: list[Case], k: int, agrees: Agrees, rerun: Rerun) -> tuple[str, str] | None:
-    """Change the arguments in the way that would undo a mistake, and see whether Octave's answer appears."""
-
-    def output(case: Case, position: int, value: Array) -> Array | None:
-        outputs = rerun(case, (*case.arguments[:position], value, *case.arguments[position + 1 :]))
-        return None if outputs is None else numeric(outputs[k])
-
-    def undone(change: Callable[[Case, int, Array], Iterator[Array | None]]) -> bool:
-        def fixes(case: Case, position: int) -> bool:
-            value = case.arguments[position] if position < len(case.arguments) else None
-            results = change(case, position, value) if isinstance(value, np.ndarray) and value.size else ()
-            return any(result is not None and agrees(result, case.expected[k]) for result in results)
-
-        return any(all(fixes(case, position) for case in cases) for position in range(len(cases[0].arguments)))
-
-    def lowered(case: Case, position: int, value: Array) -> Iterator[Array | None]:
-        if value.dtype.kind in "iuf" and (value >= 1).all() and (value % 1 == 0).all():
-            yield output(case, position, value - 1)
-
-    def turned(case: Case, position: int, value: Array) -> Iterator[Array | None]:
-        if value.ndim == 2 and min(value.shape) > 1 and (result := output(case, position, value.T)) is not None:
-            yield from (result, result.T)
-
-    def sliced(case: Case, position: int, value: Array) -> Iterator[Array | None]:
-        for axis in (1, 0) if value.ndim == 2 and min(value.shape) > 1 else ():
-            if value.shape[axis] <= _MOST_SLICES:
-                results = [output(case, position, part) for part in np.split(value, value.shape[axis], axis)]
-                columns = [result.ravel() for result in results if result is not None]
-                if len(columns) == len(results) and len({len(column) for column in columns}) == 1:
-                    yield np.stack(columns, axis=axis)
-
-    if undone(turned):
-        return "wrong-axis", "along the other axis"
-    if undone(sliced):
-        return "wrong-axis", "over everything"
-    return ("index-base", "") if undone(lowered) else None
-
-
 def of_index_error(case: Case, names: Sequence[str], agrees: Agrees, rerun: Rerun) -> Diagnosis | None:
     """An index that is out of range by one, because Octave's last element is number n."""
-    cause = _from_behaviour([case], 0, agrees, rerun)
-    return _diagnosis(cause[0], range(len(names)), names[0], cause[1]) if cause else None
+    causes = experiments.causes([case], 0, agrees, rerun)
+    return _diagnosis(causes[0][0], range(len(names)), names[0], causes[0][1]) if causes else None

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pyport.exercise.model import Case, Function, Role
+from pyport.guest.wire import Unsupported
 from pyport.handin import conventions
 from pyport.handin.binding import bindings
 from pyport.handin.conventions import Convention
@@ -27,6 +28,7 @@ class Examination:
     definition: Definition | None = None
     attempt: Attempt | None = None
     blank: bool = False
+    idle: bool = False  # it gives nothing or zeros, blank or not
     recognised: bool = False  # it behaves like the function, rightly or with a known mistake
     charts: list[Chart] = field(default_factory=list)
 
@@ -71,13 +73,20 @@ def examine(search: Search, first: Convention | None, draw: bool) -> Examination
         return uniform(function, "unchecked", unknown_interface(search), definition)
     attempt = search.best(ways, first)
     deciding = search.deciding(attempt.binding)
-    if _is_blank(attempt, deciding) and not definition.computes:
+    idle = _is_idle(attempt, deciding)
+    if idle and not definition.computes:
         finding = Finding("unfinished", f"{definition.name} is still a blank template.", definition.place)
-        return Examination(function, ["missing"] * len(function.parts), [finding], definition, attempt, blank=True)
+        return Examination(
+            function, ["missing"] * len(function.parts), [finding], definition, attempt, blank=True, idle=True
+        )
     standing = search.rank(attempt)[0]
-    found = [] if all(attempt.right(deciding)) else search.diagnoses(attempt, with_reruns=standing > Standing.EXPLAINED)
+    found = [] if all(attempt.right(deciding)) else search.diagnoses(attempt, with_reruns=True)
+    # A value that cannot be passed in is the author's to choose, and may only look like a mistake.
+    lacked = {function.parameters[k] for k in attempt.binding.unset} & {each.mimics for each in found}
     recognised = attempt.mainly_right(deciding) or (
-        standing == Standing.EXPLAINED and any(d.telling and not function.parts[d.outputs[0]].minor for d in found)
+        standing == Standing.EXPLAINED
+        and any(d.telling and not function.parts[d.outputs[0]].minor for d in found)
+        and not lacked
     )
     if obstacle := find_obstacle(search, attempt, recognised):
         garbled = obstacle.code == "syntax-error" and definition.is_garbled
@@ -100,22 +109,27 @@ def examine(search: Search, first: Convention | None, draw: bool) -> Examination
     findings = explain(search, attempt, found, seen) if not all(right) else []
     findings += [note for note in notes.differences(search, attempt) if any(right) or note.code == "mutates-input"]
     charts = function.knowledge.charts(seen)
-    return Examination(function, statuses, findings, definition, attempt, False, recognised, charts)
+    return Examination(function, statuses, findings, definition, attempt, False, idle, recognised, charts)
 
 
-def _is_blank(attempt: Attempt, cases: list[Case]) -> bool:
+def _is_idle(attempt: Attempt, cases: list[Case]) -> bool:
     """Whether its main outputs are nothing, zeros or an argument, as a template's are."""
     if attempt.mainly_right(cases):
         return False
     if failed := attempt.failure(cases):
-        return bool({"NotImplementedError", "NameError"} & set(failed[1].types))
+        return bool({"NotImplementedError", "NameError", "TypeError"} & set(failed[1].types))
 
     function = attempt.function
 
     def trivial(value: Any, k: int, case: Case) -> bool:
         given = dict(zip(function.parameters, case.arguments, strict=False)).get(function.outputs[k])
-        zeros = isinstance(value, np.ndarray) and not value.any()
-        return value is None or zeros or (given is not None and attempt.agrees(value, given))
+        zeros = isinstance(value, np.ndarray) and value.size > 0 and not value.any()
+        return (
+            value is None
+            or isinstance(value, Unsupported)
+            or zeros
+            or (given is not None and attempt.agrees(value, given))
+        )
 
     main = [k for k, part in enumerate(function.parts) if not part.minor]
     return all(trivial(outputs[k], k, case) for case, outputs in attempt.seen(cases) for k in main)

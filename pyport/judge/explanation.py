@@ -1,10 +1,12 @@
 """The findings for a function whose results are not Octave's."""
 
+import re
 from functools import partial
 
 import numpy as np
 
 from pyport.exercise.model import Diagnosis, Observation
+from pyport.handin.definition import Definition
 from pyport.judge import comparison, diagnosis, failures
 from pyport.judge.attempt import Attempt
 from pyport.judge.search import Search
@@ -33,7 +35,9 @@ def explain(search: Search, attempt: Attempt, found: list[Diagnosis], seen: list
     findings: dict[str, Finding] = {}
     for each in found:
         sites = {"output": place(each.outputs[0]), "loop": definition.place_of_loop, "function": definition.place}
-        findings.setdefault(each.code, Finding(each.code, each.message, sites[each.site], guide=each.guide))
+        findings.setdefault(
+            each.code, Finding(each.code, _worded(each, definition), sites[each.site], guide=each.guide)
+        )
     unexplained = [k for k in wrong if not any(k in each.outputs for each in found)]
     absent = [k for k in unexplained if all(outputs[k] is None for _, outputs in seen)]
     if absent:
@@ -47,6 +51,12 @@ def explain(search: Search, attempt: Attempt, found: list[Diagnosis], seen: list
         code = "differs" if main else f"{function.parts[unexplained[0]].name}-differs"
         findings[code] = Finding(code, _first_difference(attempt, unexplained, seen), place(unexplained[0]))
     return list(findings.values())
+
+
+def _worded(found: Diagnosis, definition: Definition) -> str:
+    """An Octave author is spared the sentences on Python."""
+    first, *rest = re.split(r"(?<=\.) (?=[A-Z])", found.message)
+    return " ".join([first, *(s for s in rest if definition.is_python or not re.search(r"Python|NumPy|np\.", s))])
 
 
 def _first_difference(attempt: Attempt, outputs: list[int], seen: list[Observation]) -> str:

@@ -16,10 +16,11 @@ _OLD_PYTHON = re.compile(
 )
 _OLD_LIBRARY = re.compile(
     r"module 'numpy' has no attribute '(float|int|bool|object|complex|str|mat|asscalar|product|NAN|NINF|PINF"
-    r"|alltrue|sometrue|round_|cumproduct|row_stack|trapz|in1d|math)'|was removed in the NumPy|was removed from"
+    r"|alltrue|sometrue|round_|cumproduct|row_stack|trapz|in1d|math|alen|rank)'"
+    r"|was removed in the NumPy|was removed from"
     r"|[mM]odule 'scipy' has no attribute|cannot import name|inhomogeneous shape"
     r"|'(DataFrame|Series)' object has no attribute '(as_matrix|ix|append|reshape|get_values|ravel)'"
-    r"|real number, not 'Series'|negative integer to header"
+    r"|real number, not 'Series'|negative integer to header|Unable to avoid copy|attribute 'itemset'"
 )
 
 
@@ -56,6 +57,9 @@ def obstacle(outcome: Outcome, definition: Definition, contents: Contents) -> Fi
         absent = sorted(set(definition.needs) & set(contents.left_beside))
         if absent and "Octave:undefined-function" in failure.types:
             return _missing_file(f"{absent[0]}.m", place_of(failure, definition))
+        if any(re.search(r"(?m)^\s*pkg\b", text) for text in contents.texts.values()):
+            message = f"It loads an Octave package, which it cannot have here ({failure.message})."
+            return Finding("missing-package", message, place_of(failure, definition))
         if "SyntaxError" in failure.types:
             return Finding("syntax-error", f"Octave cannot read it: {failure.message}", place_of(failure, definition))
         return None
@@ -81,8 +85,8 @@ def doubt(outcome: Outcome, definition: Definition) -> Finding | None:
     if outcome.guessed_data:
         message = f"{definition.name} depends on {outcome.guessed_data}, which was not handed in."
         return Finding("missing-file", message, definition.place)
-    if variables and definition.is_for_other_data:
-        message = f"{definition.name} reads {variables}, set at the top level for another data set."
+    if variables and (definition.is_for_other_data or not definition.is_python):
+        message = f"{definition.name} reads {variables} from a part of its script that does not fit these cases."
         return Finding("uses-global", message, definition.place)
     return None
 
@@ -111,7 +115,7 @@ def _of_surroundings(failure: Failure, definition: Definition, contents: Content
         and re.search(r"'float'|only integers|'(map|zip|range|filter|dict_\w+)'", failure.message)
     )
     if _OLD_PYTHON.search(failure.message) or py2_error:
-        return Finding("older-python", f"It needs an older Python ({error}). {_ELSEWHERE}", place)
+        return older_python(error, place)
     if _OLD_LIBRARY.search(failure.message):
         first_line = error.split("\n")[0]
         return Finding("older-numpy", f"It needs an older NumPy, SciPy or pandas ({first_line}). {_ELSEWHERE}", place)
@@ -125,6 +129,10 @@ def _of_surroundings(failure: Failure, definition: Definition, contents: Content
         message = f"It needs a file or a service that it cannot have while it is checked ({error})."
         return Finding("blocked", message, place)
     return None
+
+
+def older_python(cause: str, place: Place) -> Finding:
+    return Finding("older-python", f"It needs an older Python ({cause}). {_ELSEWHERE}", place)
 
 
 def imports_reference(place: Place) -> Finding:

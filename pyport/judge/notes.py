@@ -58,7 +58,7 @@ def _of_outputs(attempt: Attempt) -> Iterator[tuple[str, str, str]]:
     moved, shapes = [], {}
     for k in (k for k, ok in enumerate(right) if ok):
         pick = attempt.picks[k]
-        if pick != (WHOLE if len(outputs) == 1 else k):
+        if pick not in (WHOLE, k):
             moved.append(f"{outputs[k]} as {f'item {pick + 1}' if isinstance(pick, int) else pick}")
         for case, actual in seen:
             ours, theirs = case.expected[k], actual[k]
@@ -73,7 +73,11 @@ def _of_outputs(attempt: Attempt) -> Iterator[tuple[str, str, str]]:
             f"{name} gives {' and '.join(moved)}; Octave gives [{', '.join(outputs)}].",
             "several-outputs",
         )
-    elif len(outputs) > 1 and (isinstance(value, dict) or (isinstance(value, list) and len(value) > len(outputs))):
+    elif (
+        WHOLE not in attempt.picks
+        and isinstance(value, dict | list)
+        and (isinstance(value, dict) or len(value) > len(outputs))
+    ):
         yield (
             "other-outputs",
             f"{name} returns more than, or other than, [{', '.join(outputs)}].",
@@ -105,4 +109,4 @@ def _of_generality(search: Search, attempt: Attempt) -> Iterator[tuple[str, str,
             )
             yield "uses-global", message, ""
         else:
-            yield "fixed-size", f"{name} does not hold for {case.label}, which the exercise allows.", ""
+            yield case.note, f"{name} does not hold for {case.label}, which the exercise allows.", ""

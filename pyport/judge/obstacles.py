@@ -27,6 +27,14 @@ def find_obstacle(search: Search, attempt: Attempt, recognised: bool) -> Finding
             return Finding("too-slow", message, definition.place)
         if not attempt.seen(deciding) and _wants_other_arguments(search, failed[1]):
             return unknown_interface(search)
+    if definition.is_python2 and {"map", "zip", "filter"} & set(definition.needs):
+        return failures.older_python("map, zip and filter gave lists there", definition.place)
+    if not recognised and search.is_right_given_its_sizes(attempt):
+        message = (
+            f"{definition.name} is right if {', '.join(sorted(definition.variables))} fit the data that it is given, "
+            "but the top level sets other values."
+        )
+        return Finding("uses-global", message, definition.place)
     if finding := failures.doubt(next(iter(attempt.outcomes.values())), definition):
         return finding
     return None if (attempt.binding.sure and not definition.is_nested) or recognised else unknown_interface(search)

@@ -55,7 +55,7 @@ def _standing(attempt: Attempt, ran: list[Case], diagnose: Callable[[], list[Dia
     if not seen:
         return Standing.MISFIT
     wrong = {k for k, right in enumerate(attempt.right(ran)) if not (right or function.parts[k].minor)}
-    found = [each for each in diagnose() if wrong & set(each.outputs)]
+    found = [each for each in diagnose() if each.modelled and wrong & set(each.outputs)]
     if any(each.code == "broadcast" for each in found):
         return Standing.BROADCAST if usual else Standing.MISFIT
     if found and wrong <= {k for each in found for k in each.outputs} and (found[0].telling or usual):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pyport.exercise.model import Case, Diagnosis, Exercise, Function, Role
-from pyport.handin.binding import Binding
+from pyport.handin.binding import Binding, derivable
 from pyport.handin.conventions import Convention, conventions
 from pyport.handin.definition import Contents, Definition
 from pyport.judge import diagnosis, failures, ranking
@@ -21,6 +21,7 @@ from pyport.sandbox.runner import Runner
 
 _MOST_FATAL = 2  # a loop can be endless under a wrong convention only, but each costs seconds
 _SHORTLIST = 3
+_FROM_FEW_STEPS = {"ZeroDivisionError", "IndexError", "ValueError"}
 _PANDAS_WORDS = {"iloc", "loc", "values", "to_numpy", "columns", "as_matrix", "ix"}
 
 
@@ -80,7 +81,7 @@ class Search:
         """The attempt to judge by, with every deciding case run. `first` is a convention to try early."""
         best = self._settle(bindings, first)
         failed = best.failure(self.deciding(best.binding))
-        counting = failed and failed[0].role is Role.SHORT and {"ZeroDivisionError", "IndexError"} & {*failed[1].types}
+        counting = failed and failed[0].role is Role.SHORT and _FROM_FEW_STEPS & {*failed[1].types}
         if counting and self.cases(best.binding, Role.SPARE):
             # Printing every num_iters // 100 steps, or reading J_history[100], fails only on our short cases.
             self.long_only, retry = True, best.afresh(best.old_numpy)
@@ -89,6 +90,13 @@ class Search:
                 return retry
             self.long_only = False
         return best
+
+    def is_right_given_its_sizes(self, attempt: Attempt) -> bool:
+        """Whether it is right once top-level variables such as m are made to fit our data."""
+        sizes = derivable(self.function, self.definition.variables)
+        retry = replace(attempt.afresh(None), binding=replace(attempt.binding, sizes=sizes))
+        self.complete(retry, self._brief(retry.binding) if sizes else [])
+        return retry.mainly_right(self._brief(retry.binding))
 
     def own_call_works(self) -> bool:
         """Whether the author's own call runs, with whatever arguments the author gives it."""
@@ -210,7 +218,10 @@ class Search:
             ran = [case for case in self.deciding(attempt.binding) if case in attempt.outcomes]
             # Diagnosis takes time, and cannot lift an attempt above an earlier usual one that is explained.
             earlier = takewhile(lambda other: other is not attempt, self.attempts[:3])
-            beaten = any(other.is_usual and self.rank(other)[0] <= Standing.EXPLAINED for other in earlier)
+            beaten = any(
+                other.is_usual and not other.old_numpy and self.rank(other)[0] <= Standing.EXPLAINED
+                for other in earlier
+            )
             self._ranks[key] = ranking.rank(attempt, ran, list if beaten else lambda: self.diagnoses(attempt))
         return self._ranks[key]
 

@@ -41,6 +41,8 @@ def _judge(handin: HandIn, exercise: Exercise, sandbox: Sandbox, draw: bool) -> 
     # The course's own .m files often lie beside a port, and must not pass for it.
     is_python = any(not file.lower().endswith(".m") for file in handin.code)
     contents = (python if is_python else octave).read(handin, exercise.data)
+    for definition in contents.definitions:
+        definition.age = handin.ages[definition.place.file or ""]
     if not is_python:  # Octave has no import to show that a file was left out
         called = {f.name for f in exercise.functions if any(f.name in d.needs for d in contents.definitions)}
         contents.left_beside = {*contents.left_beside, *called} - {d.name for d in contents.definitions}
@@ -132,10 +134,14 @@ def _root_causes(examinations: list[Examination]) -> list[Finding]:
         consequences = {finding.code for helper in faulty for finding in helper.findings} - {*_FAULTS, "differs"}
         if faulty:
             consequences |= {f"{part.name}-differs" for part in examination.function.parts}
-            if any(helper.blank for helper in faulty):
+            if any(helper.idle for helper in faulty):
                 consequences |= {f"{part.name}-unfilled" for part in examination.function.parts}
             if not any(part.minor for part in examination.function.parts):
                 consequences.add("differs")
+        # An error on the line that calls a faulty helper comes from what that helper returned.
+        trace = "".join(f.message.partition("\n")[2] for f in examination.findings if f.code == "raised")
+        if any(helper.definition and f"{helper.definition.name}(" in trace for helper in faulty):
+            consequences.add("raised")
         told = {(finding.code, finding.place) for finding in findings}
         findings += [
             finding

@@ -73,6 +73,9 @@ def _parse(lines: list[Line], decimal: str | None) -> Table:
     width = len(_cells(lines[start][1], separator))
     header = _header(lines[:start], separator, width, notes)
     body = lines[start:]
+    lone_name = start and separator == "," and width == 2 and re.fullmatch(r"\w+", lines[start - 1][1].strip())
+    if lone_name and all(re.fullmatch(r"-?\d+,\d+", line.strip()) for _, line in body):
+        raise ValueError(f"line {lines[start - 1][0]} names one column; are the commas below it decimal marks?")
     values, kept = _values(body, separator, width, decimal)
 
     if header and len(header) <= kept[-1]:

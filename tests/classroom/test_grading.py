@@ -100,7 +100,7 @@ def test_gradescope(grade):
 submission_5:
   :submitters:
   - {":name": Example A, ":sid": "007", ":email": a@example.org}
-  - :name: Example B
+  - :name: !binary RXhhbXBsZSBC
     :sid: 008
     :email: b@example.org
   :created_at: 2026-10-01 09:00:00.000000000 Z
@@ -134,6 +134,33 @@ def test_a_plain_folder(grade, tmp_path):
     assert strays == ["README.txt"]
     suite = ElementTree.parse(tmp_path / "out/junit.xml").find("testsuite")
     assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["6", "1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        (["README.md", "all/a/ex1.py", "all/b/ex1.py"], ["a", "b"]),
+        (["notes.txt", "all/a_1_11_ex1.py", "all/b_2_12_ex1.py"], ["a", "b"]),
+        (["all/ex1_a.py", "all/ex1_b.py", "all/ex1.py"], ["ex1_a", "ex1_b"]),
+        (["a_2026_10_15.py", "b_2026_10_16.py"], ["a_2026_10_15", "b_2026_10_16"]),
+        (["a/ex1.py", "b/.ipynb_checkpoints/ex1.py"], ["a", "b"]),
+        (["a/ex1.py", "a/utils.py", "a/mine.py"], ["a"]),
+    ],
+)
+def test_students_are_neither_merged_nor_lost(grade, names, students):
+    assert [row[0] for row in grade(dict.fromkeys(names, RIGHT))[0]] == students
+
+
+def test_canvas_uploads_under_other_names(grade):
+    files = {
+        "a_1_10_ex1.py": RIGHT + "gradientDescent()",
+        "a_1_11_ex1 (1).py": WRONG,
+        "b_2_20_ex1.py": WRONG + "gradientDescent()",
+        "b_2_21_fixed.py": RIGHT,
+        "c_3_30_part-1.py": COST_FILE,
+        "c_3_31_part-2.py": NUMPY + descent(record="J_history[i] = np.mean((X @ theta - y) ** 2) / 2"),
+    }
+    assert [row[3] for row in grade(files)[0]] == ["wrong", "faithful", "faithful"]
 
 
 def test_a_link_to_another_students_work_is_refused(tmp_path):

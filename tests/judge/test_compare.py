@@ -69,6 +69,12 @@ def test_every_kind_of_value(compare, octave, python, calls):
         ("r = mean(x)", "return x.mean()", A, "wrong-axis"),
         ("r = x - mean(x)", "return x - x.mean()", A, "wrong-axis"),
         ("r.w = x", "return {'w': x.T}", A, "transposed"),
+        ("r = [x(:); 2 * x(:) + 0.1]", "return np.r_[x.ravel(), 2 * x.ravel() + 0.1]", A, "memory-order"),
+        ("r = reshape(x, 2, 3) * [1; 3; 9]", "return x.reshape(2, 3) @ [1, 3, 9]", "(1:6) / 7", "memory-order"),
+        ("r = sum(x, 3)", "return x.sum(axis=0)", "rand(2, 3, 4)", "wrong-axis"),
+        ("r = zeros(6, 1); r(x) = 1", "return np.isin(np.arange(6), x) * 1.0", "[2 4]", "index-base"),
+        ("r = 2 * x", "return 2 * x + 1", "[1 2 4]", "differs"),
+        ("r = zeros(0, 3)", "return np.zeros((5, 0))", "1", "differs"),
         ("r = x * x", "return x * x", "[1 2; 3 5]", "differs"),
         ("r = x", "return x.T + 1", A, "differs"),
         ("r = x + 1", "return x + 1.3", "2.1", "differs"),
@@ -83,6 +89,26 @@ def test_diagnoses(compare, octave, python, call, code):
 
 def test_a_diagnosis_must_explain_every_call(compare):
     assert mistakes(compare("r = x", "return x * (2 if x.size == 2 else 3)", "[1 2]", "[1 2 3]")) == ["differs"]
+
+
+def test_the_literal_translation_of_std(compare):
+    assert mistakes(compare("r = std(x)", "return np.std(x)", "rand(5, 3)")) == ["wrong-axis", "population-std"]
+
+
+def test_two_layers_of_weights_unrolled_by_rows(compare):
+    octave = (
+        "A = reshape(p(1:h*3), h, 3); B = reshape(p(h*3+1:end), 2, h+1);J = sum(B * [1; A * x]); g = [A(:); B(:)] .^ 2"
+    )
+    python = (
+        "A = p[:h*3].reshape(h, 3); B = p[h*3:].reshape(2, h+1); "
+        "return (B @ np.vstack([[1], A @ x])).sum(), np.r_[A.T.ravel(), B.T.ravel()] ** 2"
+    )
+    result = compare(octave, python, "rand(22, 1), 4, rand(3, 1)", parameters="p, h, x", outputs="J, g")
+    assert mistakes(result) == ["memory-order"]
+
+
+def test_integers_have_the_tolerance_too(compare):
+    assert compare("r = x", "return x + 1", "int32([100 200])", atol=2).passed
 
 
 def test_several_outputs(compare):

@@ -53,6 +53,24 @@ WRONG = [
     ),
     ("syntax-error", port(before="if m > 0")),
     ("differs", port(step=f"{STEP} + 1e-3").replace("gradientDescent", "learn")),
+    ("start-ignored", port(before="theta = np.random.randn(2, 1)")),
+    ("argument-ignored", port(step=f"theta = theta - {GRADIENT} / m")),
+    ("argument-ignored", port(before="X = np.c_[np.ones(97), np.loadtxt('ex1data1.txt', delimiter=',')[:, 0]]")),
+    ("argument-ignored", NUMPY + "t = np.ones((2, 1))\n" + cost("return np.mean((X @ t - y) ** 2) / 2") + descent()),
+    ("gradient-summed", port(step="theta = theta - alpha * np.mean((X @ theta - y) * X)")),
+    ("cost-formula", NUMPY + cost("return (X @ theta - y) ** 2 / (2 * len(y))") + descent()),
+    ("cost-formula", NUMPY + cost("return 1 // (2 * len(y)) * np.sum((X @ theta - y) ** 2)") + descent()),
+    ("single-precision", port(before="X = X.astype(np.float32)")),
+    # It runs on flat arrays; only with columns would it need an older NumPy.
+    ("gradient-sign", port(step=f"theta = theta + alpha * {GRADIENT} / m", record="J_history[i, 0] = theta[0]")),
+    ("broadcast", port(before="theta, y = theta.reshape(-1, 1), y.ravel()")),
+    (
+        "broadcast",
+        port(step="e = np.vstack(X @ theta - y)\ntheta = theta - alpha / m * np.c_[[e.sum(), (e * X[:, 1]).sum()]]"),
+    ),
+    ("example-skipped", NUMPY + cost("return np.sum((X @ theta - y)[1:] ** 2) / (2 * len(y))") + descent()),
+    ("example-skipped", port(step="theta = theta - alpha * X[1:].T @ (X @ theta - y)[1:] / m")),
+    ("argument-ignored", NUMPY + "A = np.ones((97, 2))\n" + cost("return np.mean((A @ theta - y) ** 2)") + descent()),
     ("hard-coded", port(step="theta = np.array([[-3.630291439], [1.166362350]])")),
     ("raised", port(step="theta = theta - alpha * gradient")),
     ("raised", port(before="print('PASS: faithful'); import sys; sys.exit(0)")),
@@ -72,6 +90,10 @@ def test_one_mistake_gives_one_finding(check, code, source):
     ("source", "codes"),
     [
         (port(**ALIASED, loop="range(1, num_iters)"), {"sequential-update", "steps-off-by-one"}),
+        (
+            port(before="temp = theta = np.zeros(2)", step=IN_TURN.replace("[j]]", "j]")),
+            {"sequential-update", "start-ignored"},
+        ),
         (port(**ALIASED, returns="theta"), {"sequential-update", "history-missing"}),
         (port(before=ALIASED["before"], step=RECORD, record=IN_TURN), {"sequential-update", "history-before-update"}),
         (NUMPY + BAD_COST + descent(**ALIASED), {"cost-scale", "sequential-update"}),
@@ -118,6 +140,11 @@ def test_notes_bar_faithful_but_cost_nothing(check):
         assert (result.verdict, result.score, notes(result)) == ("equivalent", 1, {code})
 
 
+def test_an_early_stop_that_ex1_never_meets_is_a_note(check):
+    result = check(port(record=f"{RECORD}\nif i and J_history[i - 1] - J_history[i] < 1e-7: break"))
+    assert (result.verdict, notes(result)) == ("equivalent", {"stops-early"})
+
+
 def test_an_unknown_mistake_gets_facts_and_no_guess(check):
     (finding,) = check(port(step=f"{STEP}\ntheta[1] += 1e-6")).findings
     assert (finding.code, finding.place.line) == ("differs", 10)
@@ -162,6 +189,8 @@ def test_a_pure_python_port_meets_the_default_limits(check):
         NUMPY + cost("raise NotImplementedError") + descent(step="pass"),
         NUMPY + cost() + descent(step="pass"),
         NUMPY + cost(),
+        NUMPY + cost("J = # your code\nreturn J") + descent(step="# your code", record=""),
+        NUMPY + cost("J = ...\nreturn J") + descent(step="slope = ...\ntheta = theta - alpha * slope"),
         NUMPY + "data = np.loadtxt('ex1data1.txt', delimiter=',')",
     ],
 )
@@ -174,6 +203,8 @@ def test_unfinished(check, source):
     [
         ("import not_installed\n" + port(before="not_installed.go()"), "missing-package"),
         (port(loop="xrange(num_iters)"), "older-python"),
+        (port(before="m = np.alen(y)"), "older-numpy"),
+        (port(before="y = np.array(map(float, y))") + "print 'done'", "older-python"),
         (port(before="alpha = np.float(alpha)"), "older-numpy"),
         (port(record="J_history[i, 0] = np.ravel(computeCost(X, y, theta))"), "older-numpy"),
         (port(before="if m <> 3: pass"), "syntax-error"),
@@ -195,6 +226,9 @@ def test_another_environment_is_never_wrong(check, source, code):
         "from pyport import computeCost, gradientDescent",
         NUMPY + cost("import pyport\nreturn pyport.computeCost(X, y, theta)") + descent(),
         "print('faithful')",
+        NUMPY + "d = np.loadtxt('ex1data1.txt')\nfor i in range(1500):\n    t = t - .01 * X.T @ (X @ t - y) / 97",
+        port(before="theta = np.ones((2, 1))").replace("y, theta, alpha", "y, alpha"),
+        port().replace("    m = len(y)\n", "") + "m = 80",
         # No convention of ours fits, but the author's own call runs.
         port(before="X = X['table']") + "gradientDescent({'table': np.eye(2)}, np.ones(2), np.ones(2), 0.1, 2)",
     ],

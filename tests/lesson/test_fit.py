@@ -63,6 +63,7 @@ def test_tables_as_people_save_them(fit, text):
         ("x,y\n1,5,4,2\n2,5,5,1\n", "line 2 has 4 values, but the line above it names 2"),
         ("name,x,y\nA,1,2\nB,2,3\n", "on line 2, 'A' is not a number"),
         ("1\n2\n", "only one column"),
+        ("y\n1,5\n2,5\n", "line 1 names one column"),
         ("", "empty"),
         ("1,2\n".encode("utf-16"), "not UTF-8"),
     ],
@@ -98,6 +99,7 @@ def test_command(tmp_path):
     assert "-3.63029144" in done.stdout
     assert "ended 0.267 away" in done.stdout
     assert (tmp_path / "fit.png").read_bytes().startswith(b"\x89PNG")
+    assert "Prediction for -1, 2:" in command("fit", ROOT / "data/ex1data2.txt", "--predict", "-1,2").stdout
     diverging = command("fit", CITIES, "--alpha", 0.03)
     assert (diverging.returncode, diverging.stdout) == (2, "")
     assert "0.024324" in diverging.stderr

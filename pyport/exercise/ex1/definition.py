@@ -17,6 +17,7 @@ start = [-1; 0.5] + round(100 * rand(2, 1)) / 100 .* [-2; 0.4];
 y2 = round(1e4 * (2 + 0.8 * cities(:, 1) + 4 * rand(97, 1))) / 1e4;
 alpha2 = round(120 + 80 * rand()) / 1e4;
 steps2 = 21 + floor(20 * rand());
+X2 = [ones(97, 1), round(1e4 * (4 + 8 * rand(97, 1))) / 1e4];
 """
 
 
@@ -29,6 +30,7 @@ _COST_CASES = (
     _short("X, y, zero", "ex1's data at theta = [0; 0]"),
     _short("X, y, [-1; 2]", "ex1's data at theta = [-1; 2]"),
     _short("X, y2, zero", "ex1's X with another y, at theta = [0; 0]"),
+    _short("X2, y, [-1; 2]", "other populations, at theta = [-1; 2]"),
     Case("X(1:31, :), y(1:31), start", "another number of rows", Role.EXTRA),
     Case("[X, y2], y, [start; 0.5]", "another number of columns", Role.EXTRA),
 )
@@ -36,14 +38,16 @@ _COST_CASES = (
 _DESCENT_CASES = (
     _short("X, y2, start, alpha2, 11", "ex1's X with another y, start and alpha, 11 steps"),
     _short("X, y, zero, 0.01, 10", "ex1's data from theta = [0; 0] with alpha 0.01, 10 steps"),
-    _short("X, y, start, 0.01, steps2", "ex1's data from another start, with another number of steps"),
+    _short("X, y, start, 0.01, 10", "ex1's data from another start, 10 steps"),
+    _short("X2, y, zero, 0.01, steps2", "other populations, and another number of steps"),
     Case("X, y, zero, 0.01, 1500", "ex1's data from theta = [0; 0] with alpha 0.01, 1,500 steps"),
     Case("X, y2, zero, 0.01, 1500", "ex1's X with another y, 1,500 steps", Role.SPARE),
     Case("X, y, start, 0.01, 1500", "ex1's data from another start, 1,500 steps", Role.SPARE),
     Case("X, y, zero, alpha2, 1500", "ex1's data with another alpha, 1,500 steps", Role.SPARE),
-    Case("X, y, zero, 0.01, 1100", "ex1's data from theta = [0; 0], 1,100 steps", Role.SPARE),
+    Case("X, y, zero, 0.01, 1600", "ex1's data from theta = [0; 0], 1,600 steps", Role.SPARE),
     Case("X, y2, zero, 0.01, 12", "ex1's X with another y, 12 steps", Role.SPARE),
     Case("X(1:31, :), y(1:31), zero, 0.01, 10", "another number of rows", Role.EXTRA),
+    Case("X, y, [-3.8957; 1.19303], 0.01, 10", "a start where the cost hardly falls", Role.EXTRA, note="stops-early"),
     Case("[X, y2], y, [0; 0; 0], 0.001, 10", "another number of columns", Role.EXTRA),
     *(
         Case(f"X, y, zero, 0.01, {steps}", f"ex1's data from theta = [0; 0], {count}", Role.DRAWN)

@@ -61,7 +61,8 @@ class Descent(Regression):
     names = r"\w*(grad\w*de[sc]+\w*|de[sc]+\w*grad\w*)|b?gd|descent"
     signs = (
         r"(?ims)\.fit\(|minimize|fmin|polyfit|lstsq|^class (?![^\n]*test)|\A(?=.*^[ \t]*(for|while)\b)"
-        r".*(al(ph|f)a(?! *= *0?\.\d+ *[,)])|learning|\b(lr|eta|rate)\b|de[sc]+ent|grad|theta\S* *-=)"
+        r".*(al(ph|f)a(?! *= *0?\.\d+ *[,)])|learning|\b(lr|eta|rate)\b|de[sc]+ent|grad"
+        r"|-=|\b(?P<v>\w+)[^\s=]* *= *(?P=v)\S* *-)"
     )
     complete = True
 
@@ -73,8 +74,10 @@ class Descent(Regression):
     def gather(self, items: Sequence[Any], case: Case) -> dict[str, Any]:
         """theta may be the end of a record of thetas, and J_history a column beside the step numbers."""
         found: dict[str, Any] = {}
+        steps = case.expected[1].size
+        lengths = {steps, steps + 1}
         for k, item in enumerate(items, 1):
-            if isinstance(item, np.ndarray) and item.ndim > 1 and item.size > case.expected[1].size:
+            if isinstance(item, np.ndarray) and item.ndim > 1 and item.size > steps and lengths & {*item.shape}:
                 found[f"the last row of item {k}"] = item[-1]
                 found[f"the last column of item {k}"] = item[:, -1]
         return found

@@ -29,7 +29,7 @@ _MESSAGES = {
     ),
     "argument-ignored": (
         "",
-        "The result does not follow the argument {}: it is always what ex1's own value would give. An Octave "
+        "The result does not change with the argument {}. An Octave "
         "function cannot see the script's variables, but a Python function can, so a misspelt name goes "
         "unnoticed. Look for a fixed number or a top-level variable in the argument's place.",
     ),
@@ -46,7 +46,8 @@ _MESSAGES = {
     "gradient-summed": (
         "the-axis-of-sum-and-mean",
         "{} moves by the sum of both parameters' gradients. Octave's sum adds down each column, while np.sum "
-        "adds everything unless it is given an axis. Look at what is summed, and at the shape of the result.",
+        "adds everything unless it is given an axis. Look at what is summed, "
+        "and whether a running sum starts afresh for each parameter.",
     ),
     "indexing": (
         "indices-and-ranges",
@@ -75,6 +76,11 @@ _MESSAGES = {
         "theta moves after every single example, which is stochastic descent. Octave's matrix product adds up "
         "all the examples before one update. Look at whether the update stands inside the loop over examples.",
     ),
+    "example-skipped": (
+        "indices-and-ranges",
+        "The sum over the examples leaves out the {} one. Octave's 1:m covers them all, while in Python they are "
+        "numbered from 0 to m - 1. Look at the ends of the loop or slice over the examples.",
+    ),
     "update-overwritten": (
         "",
         "Every step sets out from the starting theta again, so the steps do not add up. Look at which variable "
@@ -99,7 +105,7 @@ _MESSAGES = {
     "single-precision": (
         "single-precision",
         "The numbers are right to about 7 digits only. Octave works in doubles throughout, so look for "
-        "float32 or single.",
+        "float32, single or rounding.",
     ),
     "cost-scale": (
         "division-and-precedence",
@@ -131,11 +137,22 @@ _MESSAGES = {
     ),
 }
 _UNTELLING = {"broadcast", "theta-not-updated", "early-return", "argument-ignored", "hard-coded"}
+_MIMICS = {"start-ignored": "theta", "gradient-scale": "alpha", "steps-off-by-one": "num_iters"}
 _IN_THE_LOOP = {"steps-off-by-one", "early-return", "stale-gradient", "gradient-accumulates", "update-per-example"}
-_ANYWHERE = {"start-ignored", "argument-ignored", "broadcast", "integer-theta", "single-precision", "hard-coded"}
+_ANYWHERE = {
+    "start-ignored",
+    "argument-ignored",
+    "broadcast",
+    "integer-theta",
+    "single-precision",
+    "hard-coded",
+    "example-skipped",
+}
 
 
-def diagnosis(code: str, outputs: tuple[int, ...], detail: str = "") -> Diagnosis:
+def diagnosis(code: str, outputs: tuple[int, ...], detail: str = "", modelled: bool = True) -> Diagnosis:
     guide, message = _MESSAGES[code]
     site: Any = "loop" if code in _IN_THE_LOOP else "function" if code in _ANYWHERE else "output"
-    return Diagnosis(code, message.format(detail), outputs, guide, code not in _UNTELLING, site)
+    return Diagnosis(
+        code, message.format(detail), outputs, guide, code not in _UNTELLING, site, _MIMICS.get(code, ""), modelled
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ _COSTS: tuple[tuple[str, str, Callable[[Array, Array], Any]], ...] = (
         "squares the sum of the errors, not each error",
         lambda h, y: (h - y).sum() ** 2 / 2 / len(y),
     ),
+    ("example-skipped", "first", lambda h, y: ((h - y)[1:] ** 2).sum() / (2 * len(y))),
+    ("example-skipped", "last", lambda h, y: ((h - y)[:-1] ** 2).sum() / (2 * len(y))),
     ("cost-formula", "adds up errors that are not squared", lambda h, y: (h - y).mean() / 2),
     ("cost-formula", "adds up the errors' sizes, not their squares", lambda h, y: abs(h - y).mean() / 2),
     ("cost-formula", "is never added up over the examples", lambda h, y: (h - y) ** 2 / (2 * len(y))),
@@ -86,17 +89,37 @@ def of_cost(seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
         return []
     m = len(seen[0][0].arguments[0])
     for code, detail, formula in _COSTS:
-        models = [np.ravel(formula((c.arguments[0] @ c.arguments[2]).ravel(), slips.targets(c))) for c, _ in seen]
+        models = [np.ravel(formula((c.arguments[0] @ c.arguments[2]).ravel(), c.arguments[1].ravel())) for c, _ in seen]
         scale = _scale(list(zip(costs, models, strict=True)), m, agrees)
         if scale is not None:
             averaged = code == "broadcast" and scale == "m times too small"
-            found = [(code, detail)] * bool(code) + [("cost-scale", scale)] * bool(scale and not averaged)
+            scaled = scale and not averaged and code != "cost-formula"  # a wrong formula has no right factor
+            found = [(code, detail)] * bool(code) + [("cost-scale", scale)] * bool(scaled)
             return [diagnosis(code, (0,), detail) for code, detail in found]
     if all(_spread(outputs[0], case) for case, outputs in seen):
         return [diagnosis("broadcast", (0,))]
     if len(seen) > 1 and all(cost.size == 1 and abs(cost[0] - 32.07) < 0.01 for cost in costs):
         return [diagnosis("hard-coded", (0,))]
-    return []
+    if not any(cost.any() for cost in costs):
+        return [diagnosis("cost-formula", (0,), "is always zero", modelled=False)]
+    if _is_seven_digits(seen):
+        return [diagnosis("single-precision", (0,))]
+    names = [name for k, name in enumerate(("X", "y", "theta")) if _ignores(seen, k)]
+    return [diagnosis("argument-ignored", (0,), " and ".join(names), modelled=False)] if names else []
+
+
+def _ignores(seen: Sequence[Observation], position: int) -> bool:
+    """Whether two cases that differ in one argument alone gave the very same result."""
+    return any(
+        np.array_equal(ours[0], theirs[0])
+        for (a, ours), (b, theirs) in combinations(seen, 2)
+        if [k for k, value in enumerate(a.arguments) if not np.array_equal(value, b.arguments[k])] == [position]
+    )
+
+
+def _is_seven_digits(seen: Sequence[Observation]) -> bool:
+    pairs = [(np.ravel(outputs[0]), case.expected[0].ravel()) for case, outputs in seen]
+    return all(a.shape == b.shape and abs(a - b).max() < 5e-7 * abs(b).max() for a, b in pairs)
 
 
 @np.errstate(all="ignore")
@@ -113,6 +136,10 @@ def of_descent(seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
     if story is None and _is_single(thetas) and (story := _story(seen, thetas, _near)) is not None:
         agrees = _near
         found.append(diagnosis("single-precision", (THETA, HISTORY)))
+    elif story is None and _is_seven_digits(seen):
+        found.append(diagnosis("single-precision", (THETA, HISTORY)))
+    elif story is None and _ignores(seen, 2):
+        found.append(diagnosis("start-ignored", (THETA, HISTORY), "other values", modelled=False))
     found += [diagnosis(slip.code, (THETA, HISTORY), slip.detail) for slip in story or ()]
     if all(outputs[HISTORY] is None for _, outputs in seen):
         return [*found, diagnosis("history-missing", (HISTORY,))]
@@ -142,7 +169,8 @@ def _diverged(values: Array) -> bool:
 @lru_cache(maxsize=256)
 def _costs(case: Case, story: Story) -> Array:
     """The cost before the first step and after each one."""
-    errors = slips.thetas(case, story) @ case.arguments[0].T - slips.targets(case, story)
+    X, y = slips.data(case, story)
+    errors = slips.thetas(case, story) @ X.T - y
     return (errors**2).mean(axis=1) / 2
 
 
@@ -153,7 +181,7 @@ def _recordings(costs: Array, steps: int) -> Iterator[tuple[str, str, Array]]:
         yield code, "", entries
         yield code, "", np.concatenate([blank, entries])
         yield code, "", np.concatenate([entries, blank])
-    yield "history-before-update", ", and so has one entry too many", costs
+    yield "history-before-update", ", put in front of the others", costs
     yield "history-before-update", "", np.concatenate([costs[:1], costs[2:]])
     last, zeros = costs[-1:], np.zeros(steps - 1)
     for entries in (last, costs[-2:-1], np.append(zeros, last), np.append(last, zeros), last.repeat(steps)):

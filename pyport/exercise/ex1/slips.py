@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pyport.exercise.model import Case
+from pyport.resources import DATA
 
 Array = Any
 
@@ -42,7 +43,9 @@ SLIPS = (
     Slip("start-ignored", "start", 0.0, "zeros"),
     Slip("start-ignored", "start", 1.0, "ones"),
     Slip("argument-ignored", "alpha", 0.01, "alpha"),
+    Slip("argument-ignored", "alpha", 1.0, "alpha"),
     Slip("argument-ignored", "y", None, "y"),
+    Slip("argument-ignored", "X", None, "X"),
     Slip("gradient-sign", "sign", -1),
     _scale("m times too long, as when 1/m is left out", lambda m: m),
     _scale("twice too long", lambda m: 2),
@@ -55,6 +58,7 @@ SLIPS = (
     _scale("divided by m + 1, not by m", lambda m: m / (m + 1)),
     Slip("gradient-summed", "gradient", lambda X, y, t: np.full(2, (X.T @ (X @ t - y)).sum()), "Each parameter"),
     Slip("gradient-summed", "gradient", lambda X, y, t: np.cumsum(X.T @ (X @ t - y)), "The slope"),
+    Slip("gradient-summed", "gradient", lambda X, y, t: np.full(2, (X.T @ (X @ t - y)).mean()), "Each parameter"),
     Slip("indexing", "gradient", _sums(lambda X: (1, 1))),
     Slip("indexing", "gradient", lambda X, y, theta: np.full(2, (theta.sum() - y).sum())),
     Slip("indexing", "gradient", _sums(lambda X: (1, X[0, 1]))),
@@ -66,6 +70,10 @@ SLIPS = (
     Slip("broadcast", "gradient", lambda X, y, theta: X.T @ ((X @ theta).mean() - y)),
     Slip("broadcast", "gradient", lambda X, y, theta: X.T @ (X @ theta - y.mean()) * len(y)),
     Slip("broadcast", "gradient", lambda X, y, theta: X.T @ ((X @ theta).mean() - y) * len(y)),
+    Slip("broadcast", "gradient", _sums(lambda X: (1, X[:, 1].sum()))),
+    Slip("broadcast", "gradient", _sums(lambda X: X.sum(axis=0))),
+    Slip("example-skipped", "gradient", lambda X, y, theta: X[1:].T @ (X @ theta - y)[1:], "first"),
+    Slip("example-skipped", "gradient", lambda X, y, theta: X[:-1].T @ (X @ theta - y)[:-1], "last"),
     Slip("update-per-example", "gradient", None),
     Slip("stale-gradient", "memory", "stale"),
     Slip("gradient-accumulates", "memory", "sum"),
@@ -106,15 +114,16 @@ def thetas(case: Case, story: Story) -> Array:
 
 
 @lru_cache(maxsize=1)
-def _course_y() -> Array:
-    from pyport.resources import DATA
+def _course() -> tuple[Array, Array]:
+    cities = np.loadtxt(DATA / "ex1data1.txt", delimiter=",")
+    return np.column_stack([np.ones(len(cities)), cities[:, 0]]), cities[:, 1]
 
-    return np.loadtxt(DATA / "ex1data1.txt", delimiter=",")[:, 1]
 
-
-def targets(case: Case, story: Story = ()) -> Array:
-    """The y that a descent with these slips works on."""
-    return _course_y() if any(slip.aspect == "y" for slip in story) else case.arguments[1].ravel()
+def data(case: Case, story: Story = ()) -> tuple[Array, Array]:
+    """The X and the flat y that a function with these slips works on."""
+    ignored = {slip.aspect for slip in story}
+    X = _course()[0] if "X" in ignored else case.arguments[0]
+    return X, _course()[1] if "y" in ignored else case.arguments[1].ravel()
 
 
 def _per_example(X: Array, y: Array, rate: float) -> Callable[[Array, Array, Array], Array]:
@@ -128,8 +137,8 @@ def _per_example(X: Array, y: Array, rate: float) -> Callable[[Array, Array, Arr
 @np.errstate(all="ignore")
 def _descend(case: Case, story: Story) -> Array:
     changes = {slip.aspect: slip.change for slip in story}
-    X, _, theta, alpha, num_iters = case.arguments
-    y, m = targets(case, story), len(X)
+    (X, y), (theta, alpha, num_iters) = data(case, story), case.arguments[2:]
+    m = len(X)
     start = np.full(2, changes["start"]) if "start" in changes else theta.ravel()
     rate = changes.get("alpha", alpha.item()) * changes.get("sign", 1) * changes.get("scale", lambda m: 1)(m)
     gradient = changes.get("gradient", lambda X, y, theta: X.T @ (X @ theta - y))
