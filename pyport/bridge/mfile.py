@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _COMMENT = re.compile(
-    r"""(?P<string>"(?:[^"\\\n]|\\.)*"|(?<![\w)\]}.'])'[^'\n]*')"""
+    r"""(?P<string>"(?:[^"\\\n]|\\.)*+"?|(?<![\w)\]}.'])'[^'\n]*')"""
     r"|^[ \t]*[%#]\{[ \t]*$(?s:.*?)(?:^[ \t]*[%#]\}[ \t]*$|\Z)|[%#].*|(?P<continued>\.\.\.).*",
     re.MULTILINE,
 )
 _FUNCTION = re.compile(
-    r"^[ \t]*function\b\s*(?:(?:\[(?P<outputs>[^\]]*)\]|(?P<output>\w+))[\s.]*=[\s.]*)?"
-    r"(?P<name>\w+)[ \t]*(?:\((?P<parameters>[^)]*)\))?",
+    r"^[ \t]*function\b\s*+(?:(?:\[(?P<outputs>[^\]]{0,999}+)\]|(?P<output>\w++))[\s.]*+=[\s.]*+)?"
+    r"(?P<name>\w+)[ \t]*(?:\((?P<parameters>[^)]{0,999}+)\))?",
     re.MULTILINE | re.ASCII,
 )
 

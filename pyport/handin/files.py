@@ -9,7 +9,7 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ MB = 10**6
 CODE_LIMITS = {".py": 2 * MB, ".m": 2 * MB, ".ipynb": 50 * MB}
 DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".data", ".mat", ".npy", ".npz")
 MAX_FILES, MAX_UNPACKED, MAX_READ, MAX_DATA, MAX_NESTING = 5000, 500 * MB, 100 * MB, 20 * MB, 3
+MAX_SOURCE, MAX_LINES, MAX_FUNCTIONS = 4 * MB, 50_000, 2000
 _LITTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv", "thumbs.db", "desktop.ini"}
 UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -201,6 +202,15 @@ class _Reader:
             return entry.read()
         except UNREADABLE as error:
             raise Refused(f"{entry.path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def limit_size(sources: Mapping[str, Sequence[str]]) -> None:
+    """Code is read outside the sandbox, so it must be small enough for that to be quick."""
+    texts = [text for cells in sources.values() for text in cells]
+    if sum(map(len, texts)) > MAX_SOURCE or sum(text.count("\n") + 1 for text in texts) > MAX_LINES:
+        raise Refused(f"Its code comes to more than {MAX_LINES:,} lines or {MAX_SOURCE // MB} MB.")
+    if sum(len(re.findall(r"(?m)^[ \t]*+(?:def|function)\b", text)) for text in texts) > MAX_FUNCTIONS:
+        raise Refused(f"It defines more than {MAX_FUNCTIONS:,} functions.")
 
 
 def open_handin(path: Path, with_neighbours: bool = False) -> HandIn:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pyport.bridge import mfile
 from pyport.handin.definition import Contents, Definition, Parameter
-from pyport.handin.files import HandIn
+from pyport.handin.files import HandIn, limit_size
 from pyport.result import Excerpt, Place
 from pyport.sandbox.calls import OctaveProgram
 
@@ -20,6 +20,7 @@ _BLOCKS = re.compile(
 
 def read(handin: HandIn, data: Mapping[str, bytes]) -> Contents:
     texts = {f: mfile.decode(b) for f, b in sorted((handin.library | handin.code).items()) if f.lower().endswith(".m")}
+    limit_size({file: [text] for file, text in texts.items()})
     every: list[OctaveDefinition] = []
     files = {posixpath.basename(name): content for name, content in {**data, **handin.data}.items()}
     for file, text in texts.items():
@@ -77,11 +78,11 @@ class OctaveDefinition(Definition):
 
     @property
     def computes(self) -> bool:
-        return bool(re.search(r"[-+*/^\\]", re.sub(r"(?m)^\s*f?printf.*", "", "\n".join(self._body))))
+        return bool(re.search(r"[-+*/^\\]", re.sub(r"(?m)^[ \t]*f?printf.*", "", "\n".join(self._body))))
 
     @property
     def variables(self) -> Collection[str]:
-        declared = re.findall(r"(?m)^\s*global\b([\w ]*)", "\n".join(self._program.sources.values()))
+        declared = re.findall(r"(?m)^[ \t]*global\b([\w ]*)", "\n".join(self._program.sources.values()))
         return " ".join(declared).split()
 
     @property

@@ -10,7 +10,7 @@ from typing import Any
 
 from pyport.handin import python_text
 from pyport.handin.definition import Contents, Definition, Parameter
-from pyport.handin.files import HandIn
+from pyport.handin.files import HandIn, limit_size
 from pyport.handin.slicing import Module, Slice
 from pyport.handin.statement import root_name
 from pyport.result import Excerpt, Finding, Place
@@ -19,7 +19,7 @@ from pyport.sandbox.calls import PythonProgram
 _SMALL_DATA = 2**16  # sent even if no statement names it, since a name can be put together from parts
 # Python 2's operators, literals, statements and tabs among spaces, and what only newer Pythons read.
 _OTHER_VERSION = re.compile(
-    r"<>|`|\b(\d+L|0\d+)\b|\bur['\"]|\b(except|raise) [^\n:(]*,|\bexec |(lambda|def \w+\([^)\n]*)\s*\("
+    r"<>|`|\b(\d+L|0\d+)\b|\bur['\"]|\b(except|raise) [^\n:(]{0,200},|\bexec |(lambda|def \w+\([^)\n]{0,200})\s*\("
     r"|\A(?=(?s:.*)^\t)(?=(?s:.*)^ )|^( +\t|\t+ )|\bf['\"]|def \w+\[",
     re.MULTILINE,
 )
@@ -35,6 +35,7 @@ def read(handin: HandIn, data: Mapping[str, bytes]) -> Contents:
                 modules[file] = Module(file, python_text.cells(file, content))
         except ValueError as error:
             problems.append(Finding("unreadable", f"{file} cannot be read: {error}.", Place(file)))
+    limit_size({file: [text for _, text in module.cells] for file, module in modules.items()})
     own = [module for file, module in modules.items() if file in handin.code]
     definitions = [
         PythonDefinition(modules, module, position, data, handin.data)

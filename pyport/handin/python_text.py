@@ -10,11 +10,11 @@ from pyport.bridge.mfile import decode
 from pyport.handin.statement import Statement, parse
 
 _STRING_OR_COMMENT = re.compile(
-    r"#[^\n]*" + "".join(rf"|{q * 3}(?:\\.|[^\\])*?{q * 3}|{q}(?:\\.|[^{q}\\\n])*{q}" for q in "\"'"),
+    r"#[^\n]*" + "".join(rf"|{q * 3}(?:\\.|[^\\])*?(?:{q * 3}|\\?\Z)|{q}(?:\\.|[^{q}\\\n])*+{q}?" for q in "\"'"),
     re.DOTALL,
 )
-_PRINT = re.compile(r"(?:^\s*|[:;]\s*)(print(?:\s+[^\s(=.,)]|['\"]|\s*>>)[^;]*)")
-_MAGIC = re.compile(r"\s*[%!?]|[\w.]+\?+\s*$|\s*[\w, ]+=\s*[%!]|(pip|conda|cd|ls|pwd)( +[\w\"'./~-].*)?$")
+_PRINT = re.compile(r"(?:^\s*+|[:;]\s*+)(print(?:\s++[^\s(=.,)]|['\"]|\s*>>)[^;]*)")
+_MAGIC = re.compile(r"\s*+[%!?]|[\w.]++\?++\s*$|[\w,\s]++=\s*[%!]|(pip|conda|cd|ls|pwd)( ++[\w\"'./~-].*)?$")
 _PYTHON_CELLS = ("time", "timeit", "capture", "writefile", "file", "prun")
 
 

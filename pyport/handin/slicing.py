@@ -4,13 +4,15 @@ import posixpath
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sized
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from pyport.handin import python_text
+from pyport.handin.files import Refused
 from pyport.handin.statement import Statement
 
+_MOST_NEEDED = 1000
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "pandas", "scipy", "matplotlib", "sklearn"}
 
 
@@ -18,6 +20,7 @@ _LIBRARIES = {*sys.stdlib_module_names, "numpy", "pandas", "scipy", "matplotlib"
 class Module:
     file: str
     cells: list[tuple[int | None, str]]
+    _setters: dict[str, list[int]] = field(default_factory=dict)
 
     @cached_property
     def _parsed(self) -> list[tuple[list[Statement], bool]]:
@@ -58,6 +61,11 @@ class Module:
 
     def setters(self, name: str) -> list[int]:
         """The statements that set or alter a name, also by calling a function that declares it global."""
+        if name not in self._setters:
+            self._setters[name] = self._find_setters(name)
+        return self._setters[name]
+
+    def _find_setters(self, name: str) -> list[int]:
         found = set()
         for position in self.mentioning(name):
             statement = self.statements[position]
@@ -68,6 +76,11 @@ class Module:
             elif statement.function and name in statement.names.sets_when_called:
                 found.update(self.uses(statement.function[0])[:1])
         return sorted(found)
+
+
+def _limit(needed: Sized) -> None:
+    if len(needed) > _MOST_NEEDED:
+        raise Refused(f"Its functions depend on more than {_MOST_NEEDED:,} top-level statements.")
 
 
 class Slice:
@@ -100,6 +113,7 @@ class Slice:
             if item in seen:
                 continue
             seen.add(item)
+            _limit(seen)
             self.chosen[module].add(position)
             statement = module.statements[position]
             for name in statement.names.reads_now:
@@ -115,6 +129,7 @@ class Slice:
     def _resolve(self, module: Module, name: str, before: int, helpers_before: int, is_entry: bool) -> list[int]:
         """The statements that give a name its value at a point or, failing any, the first one after it."""
         self.looked_up[module].add(name)
+        _limit(module.setters(name))
         setters = [k for k in module.setters(name) if is_entry or not module.statements[k].guarded]
         earlier = [k for k in setters if k < (helpers_before if module.statements[k].is_definition else before)]
         found = []

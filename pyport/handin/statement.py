@@ -104,7 +104,7 @@ class Statement:
         source = "from __future__ import annotations\n" + self.runnable[0]
         table = _parsed(lambda: symtable.symtable(source, "", "exec")) if self.node else None
         if table is None:
-            assigned = set(re.findall(r"^\s*(\w+)\s*=", self.source, re.MULTILINE))
+            assigned = set(re.findall(r"^[ \t]*+(\w++)\s*=", self.source, re.MULTILINE))
             if self.function:
                 own = assigned | set(re.findall(r"\w+", self.source.partition(")")[0]))
                 return Names({self.function[0]}, set(), self.words - own, set())

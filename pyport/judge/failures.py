@@ -57,7 +57,7 @@ def obstacle(outcome: Outcome, definition: Definition, contents: Contents) -> Fi
         absent = sorted(set(definition.needs) & set(contents.left_beside))
         if absent and "Octave:undefined-function" in failure.types:
             return _missing_file(f"{absent[0]}.m", place_of(failure, definition))
-        if any(re.search(r"(?m)^\s*pkg\b", text) for text in contents.texts.values()):
+        if any(re.search(r"(?m)^[ \t]*pkg\b", text) for text in contents.texts.values()):
             message = f"It loads an Octave package, which it cannot have here ({failure.message})."
             return Finding("missing-package", message, place_of(failure, definition))
         if "SyntaxError" in failure.types:

@@ -8,7 +8,7 @@ from pyport.errors import PyportError
 from pyport.exercise.model import Absence, Exercise
 from pyport.handin import octave, python
 from pyport.handin.definition import Contents
-from pyport.handin.files import HandIn
+from pyport.handin.files import HandIn, Refused
 from pyport.judge.choice import Chooser
 from pyport.judge.examination import Examination
 from pyport.result import Excerpt, Finding, Result, Status, Verdict
@@ -22,6 +22,8 @@ def judge(handin: HandIn, exercise: Exercise, sandbox: Sandbox, draw: bool = Fal
     """With `draw`, charts show the path of a right descent too."""
     try:
         return _judge(handin, exercise, sandbox, draw)
+    except Refused as refusal:
+        return _unchecked(handin, exercise, Finding("refused", str(refusal)))
     except OctaveUnusable as error:
         return _unchecked(handin, exercise, Finding("no-octave", str(error)))
     except PyportError:
@@ -33,7 +35,7 @@ def judge(handin: HandIn, exercise: Exercise, sandbox: Sandbox, draw: bool = Fal
 
 def _judge(handin: HandIn, exercise: Exercise, sandbox: Sandbox, draw: bool) -> Result:
     if handin.refusal:
-        return _unchecked(handin, exercise, Finding("refused", handin.refusal))
+        raise Refused(handin.refusal)
     if not handin.code:
         others = ", ".join([*handin.others, *handin.data][:5])
         message = f"There is no .py, .ipynb or .m file, only {others}." if others else "It is empty."

@@ -54,6 +54,9 @@ def test_a_single_file_cannot_import_its_neighbours(tmp_path):
     [
         ({"report.pdf": "%PDF"}, "no-code"),
         ({"ex1.py": ""}, "no-code"),
+        ({"ex1.py": RIGHT + "x = 1\n" * 50_000}, "refused"),
+        ({"ex1.m": "function f\n" * 2001}, "refused"),
+        ({"ex1.py": '%magic\n"' + '\\"' * 500_000 + "\nfor a in b: " + "a." * 400_000}, "no-functions"),
         ({"ex1.ipynb": '{"cells": [{'}, "unreadable"),
         ({"ex1.ipynb": "[" * 100_000}, "unreadable"),
         ({"ex1.py": RIGHT.encode("utf-16")}, "unreadable"),

@@ -60,9 +60,9 @@ class Cost(Regression):
 class Descent(Regression):
     names = r"\w*(grad\w*de[sc]+\w*|de[sc]+\w*grad\w*)|b?gd|descent"
     signs = (
-        r"(?ims)\.fit\(|minimize|fmin|polyfit|lstsq|^class (?![^\n]*test)|\A(?=.*^[ \t]*(for|while)\b)"
+        r"(?ims)\.fit\(|minimize|fmin|polyfit|lstsq|^class (?![^\n]*test)|\A(?=.*^[ \t]*+(for|while)\b)"
         r".*(al(ph|f)a(?! *= *0?\.\d+ *[,)])|learning|\b(lr|eta|rate)\b|de[sc]+ent|grad"
-        r"|-=|\b(?P<v>\w+)[^\s=]* *= *(?P=v)\S* *-)"
+        r"|-=|\b(?P<v>\w++)[^\s=]{0,20} *+= *+(?P=v)\S{0,20} *+-)"
     )
     complete = True
 
