@@ -96,11 +96,16 @@ def conventions(function: Function) -> Conventions:
     mixed = [c for c in islice(_fewest_changes_first(options, usual), _MOST) if c not in usual]
 
     def holding(holder: Holder, groups: Sequence[Sequence[int]]) -> list[Convention]:
+        def suits(form: Form, k: int) -> bool:
+            """An np.matrix is never flat, and a vector in a list always is."""
+            flat = form.layout is FLAT
+            return not flat if holder == "matrix" else flat or holder != "list" or not has_vector[k]
+
         found = (
             tuple(Form(form.layout, holder) if k in group else form for k, form in enumerate(convention))
             for group in groups
             for convention in usual + mixed
-            if group and not (holder == "matrix" and any(convention[k].layout is FLAT for k in group))
+            if group and all(suits(convention[k], k) for k in group)
         )
         return list(dict.fromkeys(found))
 

@@ -172,6 +172,13 @@ def test_a_history_kept_in_a_global_list_starts_afresh(check):
     assert check(code).passed
 
 
+def test_plain_lists(check):
+    error = "e = [row[0] * theta[0] + row[1] * theta[1] - target for row, target in zip(X, y + [])]"
+    step = f"{error}\ntheta = [theta[j] - alpha / m * sum(d * row[j] for d, row in zip(e, X)) for j in (0, 1)]"
+    result = check(NUMPY + cost(f"{error}\nreturn sum(d * d for d in e) / (2 * len(y))") + descent(step=step))
+    assert (result.verdict, "as lists" in result.used[1].convention) == ("equivalent", True)
+
+
 def test_progress_that_needs_many_steps(check):
     assert check(port(step=f"{STEP}\nif i % (num_iters // 100) == 0: print(i)")).verdict == "equivalent"
     fixed = port(loop="range(1500)")
