@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MUTABLE = (list, dict, set, np.ndarray)
 _FLAGS = getattr(__future__, "annotations", __future__.print_function).compiler_flag
+_RENAMED = {"float": "float64", "int": "int64", "mat": "asmatrix"}
 UNIT = "<hand-in %d>"
 
 
@@ -61,6 +62,8 @@ class Program(object):
             module = self.modules[file] = types.ModuleType("handin_%d" % len(self.modules))
             sys.modules[module.__name__] = module
             builtins = dict(surroundings.quiet_builtins(), __import__=self._importer(source["imports"]))
+            if self.old_numpy:
+                builtins["mat"] = np.asmatrix  # as `from numpy import *` gave it
             vars(module).update(__builtins__=builtins, __file__=file, __one__=_one)
             flags = _FLAGS | (__future__.division.compiler_flag if source["division"] else 0)
             for text, unit, line, binds in source["statements"]:
@@ -112,7 +115,7 @@ def _one(value: Any) -> Any:
 
 
 def _with_old_numpy(code: str, filename: str) -> Any:
-    """The code as NumPy before 2.4 ran it, when a 1-element array could stand for a number.
+    """The code as older versions ran it: with names since removed, and 1-element arrays standing for numbers.
 
     Running this tells a port that needs an older NumPy from one that is wrong under any.
     """
@@ -123,6 +126,10 @@ def _with_old_numpy(code: str, filename: str) -> Any:
 
     tree = ast.parse(code, filename)
     for node in list(ast.walk(tree)):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id == "xrange":
+            node.id = "range"
+        elif isinstance(node, ast.Attribute) and ast.unparse(node.value) in ("np", "numpy"):
+            node.attr = _RENAMED.get(node.attr, node.attr)
         targets = getattr(node, "targets", [getattr(node, "target", None)])
         if isinstance(node, (ast.Assign, ast.AugAssign)) and isinstance(targets[0], ast.Subscript):
             node.value = one(node.value)

@@ -10,6 +10,7 @@ from pyport.sandbox.limits import Limits
 SHAPE_ERRORS = {"ValueError", "IndexError", "TypeError", "AttributeError", "KeyError", "AssertionError"}
 _ELSEWHERE = "To run it in the course's own environment, pass --python PATH."
 _OLD_SCALAR = re.compile(r"only 0-dimensional arrays can be converted|setting an array element with a sequence\.$")
+_OLD_NAME = re.compile(r"name '(xrange|mat)' is not|'numpy' has no attribute '(float|int)'|`np\.mat` was removed")
 _OLD_PYTHON = re.compile(
     r"name '(xrange|unicode|long|basestring|reduce|execfile|cmp)' is not defined"
     r"|attribute '(clock|has_key|iteritems|itervalues|iterkeys|izip|maxint)'"
@@ -21,12 +22,13 @@ _OLD_LIBRARY = re.compile(
     r"|[mM]odule 'scipy' has no attribute|cannot import name|inhomogeneous shape"
     r"|'(DataFrame|Series)' object has no attribute '(as_matrix|ix|append|reshape|get_values|ravel)'"
     r"|real number, not 'Series'|negative integer to header|Unable to avoid copy|attribute 'itemset'"
+    r"|name '(mat|asscalar|asfarray|float_|NaN|Inf|product|row_stack)' is not defined"
 )
 
 
-def is_old_scalar(failure: Failure | None) -> bool:
-    """Whether this may be a 1-element array used as a number, which NumPy allowed before 2.4."""
-    return bool(failure and _OLD_SCALAR.search(failure.message))
+def can_be_imitated(failure: Failure | None) -> bool:
+    """Whether guest/loading.py can run the code as the older version did that this error may call for."""
+    return bool(failure and (_OLD_SCALAR.search(failure.message) or _OLD_NAME.search(failure.message)))
 
 
 def is_wrong_container(failure: Failure) -> bool:
@@ -38,7 +40,9 @@ def place_of(failure: Failure, definition: Definition) -> Place:
     return failure.frames[-1] if failure.frames else definition.place
 
 
-def old_numpy(failure: Failure, definition: Definition) -> Finding:
+def old_numpy(failure: Failure, definition: Definition, contents: Contents) -> Finding:
+    if finding := _of_surroundings(failure, definition, contents):
+        return finding
     message = (
         f"{definition.name} uses a 1-element array as a number, which needs a NumPy older than 2.4 "
         f"({failure}). {_ELSEWHERE}"

@@ -1,26 +1,31 @@
 """Reasons not to hold an attempt's failure against the hand-in. Each makes a function `unchecked`."""
 
+from dataclasses import replace
+
 from pyport.exercise.model import Case, Role
 from pyport.judge import failures
 from pyport.judge.attempt import Attempt
 from pyport.judge.ranking import Standing
 from pyport.judge.search import Search
 from pyport.result import Finding
-from pyport.sandbox.calls import Failure
+from pyport.sandbox.calls import Failure, Outcome
 
 
 def find_obstacle(search: Search, attempt: Attempt, recognised: bool) -> Finding | None:
     definition, deciding = search.definition, search.deciding(attempt.binding)
     if attempt.old_numpy:
-        return failures.old_numpy(attempt.old_numpy, definition)
+        finding = failures.old_numpy(attempt.old_numpy, definition, search.contents)
+        hint = " With that imitated here, its numbers are Octave's." * all(attempt.right(deciding))
+        return replace(finding, message=finding.message + hint)
     if attempt.mainly_right(deciding):
         return None
     # Unless the mistake is plain, the author's own convention may be one that could not run.
     plausible = search.rank(attempt)[0] <= Standing.PLAUSIBLE
     others = [] if recognised else [other for other in search.attempts if other.is_usual or not plausible]
-    for outcome in (outcome for each in (attempt, *others) for outcome in each.outcomes.values()):
-        if finding := failures.obstacle(outcome, definition, search.contents):
-            return finding
+    for each in (attempt, *others):
+        for outcome in (Outcome(failure=each.old_numpy), *each.outcomes.values()):
+            if found := failures.obstacle(outcome, definition, search.contents):
+                return found
     if failed := attempt.failure(deciding):
         if _is_only_slow(attempt, deciding, *failed):
             message = f"{definition.name} is right on short cases, but too slow for the long one. Raise --timeout."
@@ -35,8 +40,8 @@ def find_obstacle(search: Search, attempt: Attempt, recognised: bool) -> Finding
             "but the top level sets other values."
         )
         return Finding("uses-global", message, definition.place)
-    if finding := failures.doubt(next(iter(attempt.outcomes.values())), definition):
-        return finding
+    if found := failures.doubt(next(iter(attempt.outcomes.values())), definition):
+        return found
     return None if (attempt.binding.sure and not definition.is_nested) or recognised else unknown_interface(search)
 
 

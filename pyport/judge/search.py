@@ -184,11 +184,11 @@ class Search:
 
     def _retry_with_old_numpy(self) -> None:
         """Put a retry in the place of each attempt that may have failed only because NumPy is new."""
-        stuck = [attempt for attempt in self.attempts if _old_scalar_failure(attempt)]
-        retries = [attempt.afresh(old_numpy=_old_scalar_failure(attempt)) for attempt in stuck]
+        stuck = [attempt for attempt in self.attempts if _failure_of_age(attempt)]
+        retries = [attempt.afresh(old_numpy=_failure_of_age(attempt)) for attempt in stuck]
         self.run([(retry, self._probes(retry.binding)) for retry in retries])
         for attempt, retry in zip(stuck, retries, strict=True):
-            if retry.outcomes and not _old_scalar_failure(retry):
+            if retry.outcomes and not _failure_of_age(retry):
                 self.attempts[self.attempts.index(attempt)] = retry
 
     def diagnoses(self, attempt: Attempt, with_reruns: bool = False) -> list[Diagnosis]:
@@ -226,5 +226,5 @@ class Search:
         return self._ranks[key]
 
 
-def _old_scalar_failure(attempt: Attempt) -> Failure | None:
-    return next(filter(failures.is_old_scalar, (outcome.failure for outcome in attempt.outcomes.values())), None)
+def _failure_of_age(attempt: Attempt) -> Failure | None:
+    return next(filter(failures.can_be_imitated, (outcome.failure for outcome in attempt.outcomes.values())), None)

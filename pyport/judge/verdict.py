@@ -119,7 +119,7 @@ def _verdict(examinations: list[Examination], findings: list[Finding]) -> Verdic
         return "unchecked"
     if any(set(e.statuses) == {"missing"} and e.function.absence is Absence.UNFINISHED for e in examinations):
         return "unfinished"
-    if any(e.wrong for e in examinations):
+    if any(e.wrong for e in examinations) and any(f.code != "unfinished" and not f.note for f in findings):
         return "wrong"
     if any(e.blank for e in examinations):
         return "unfinished"

@@ -71,6 +71,7 @@ WRONG = [
     ("example-skipped", NUMPY + cost("return np.sum((X @ theta - y)[1:] ** 2) / (2 * len(y))") + descent()),
     ("example-skipped", port(step="theta = theta - alpha * X[1:].T @ (X @ theta - y)[1:] / m")),
     ("argument-ignored", NUMPY + "A = np.ones((97, 2))\n" + cost("return np.mean((A @ theta - y) ** 2)") + descent()),
+    ("start-ignored", port(before="theta = theta.copy(); theta[1] = 0")),
     ("hard-coded", port(step="theta = np.array([[-3.630291439], [1.166362350]])")),
     ("raised", port(step="theta = theta - alpha * gradient")),
     ("raised", port(before="print('PASS: faithful'); import sys; sys.exit(0)")),
@@ -140,6 +141,12 @@ def test_notes_bar_faithful_but_cost_nothing(check):
         assert (result.verdict, result.score, notes(result)) == ("equivalent", 1, {code})
 
 
+def test_old_code_is_unchecked_but_the_person_who_looks_gets_a_start(check):
+    assert mistakes(check(port(loop="xrange(1, num_iters)"))) == ["older-python", "steps-off-by-one"]
+    result = check(port(before="m = np.float(m)"))
+    assert (result.verdict, result.findings[0].message.endswith("its numbers are Octave's.")) == ("unchecked", True)
+
+
 def test_an_early_stop_that_ex1_never_meets_is_a_note(check):
     result = check(port(record=f"{RECORD}\nif i and J_history[i - 1] - J_history[i] < 1e-7: break"))
     assert (result.verdict, notes(result)) == ("equivalent", {"stops-early"})
@@ -189,6 +196,7 @@ def test_a_pure_python_port_meets_the_default_limits(check):
         NUMPY + cost("raise NotImplementedError") + descent(step="pass"),
         NUMPY + cost() + descent(step="pass"),
         NUMPY + cost(),
+        NUMPY + cost("raise NotImplementedError") + descent(),
         NUMPY + cost("J = # your code\nreturn J") + descent(step="# your code", record=""),
         NUMPY + cost("J = ...\nreturn J") + descent(step="slope = ...\ntheta = theta - alpha * slope"),
         NUMPY + "data = np.loadtxt('ex1data1.txt', delimiter=',')",
@@ -203,6 +211,7 @@ def test_unfinished(check, source):
     [
         ("import not_installed\n" + port(before="not_installed.go()"), "missing-package"),
         (port(loop="xrange(num_iters)"), "older-python"),
+        ("from numpy import *\n" + port(before="mat(X)"), "older-numpy"),
         (port(before="m = np.alen(y)"), "older-numpy"),
         (port(before="y = np.array(map(float, y))") + "print 'done'", "older-python"),
         (port(before="alpha = np.float(alpha)"), "older-numpy"),

@@ -140,10 +140,17 @@ def of_descent(seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
         found.append(diagnosis("single-precision", (THETA, HISTORY)))
     elif story is None and _ignores(seen, 2):
         found.append(diagnosis("start-ignored", (THETA, HISTORY), "other values", modelled=False))
+    elif story is None and _is_right_only_from_zeros(seen, agrees):
+        found.append(diagnosis("start-ignored", (THETA, HISTORY), "zeros, at least in part", modelled=False))
     found += [diagnosis(slip.code, (THETA, HISTORY), slip.detail) for slip in story or ()]
     if all(outputs[HISTORY] is None for _, outputs in seen):
         return [*found, diagnosis("history-missing", (HISTORY,))]
     return found + (_history(seen, story, agrees) if story is not None else [])
+
+
+def _is_right_only_from_zeros(seen: Sequence[Observation], agrees: Agrees) -> bool:
+    results = {(not case.arguments[2].any(), agrees(outputs[THETA], case.expected[THETA])) for case, outputs in seen}
+    return results == {(True, True), (False, False)}
 
 
 def _story(seen: Sequence[Observation], thetas: list[Array], agrees: Agrees) -> Story | None:
