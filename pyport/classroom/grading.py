@@ -77,7 +77,7 @@ def grade(
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with contextlib.ExitStack() as stack:
         roster = stack.enter_context(_opened(Path(source), folder))
-        count = min(jobs or min(cores, 8), len(roster.students))
+        count = min(jobs or min(cores + 1, 8), len(roster.students))  # one more fills the gaps between calls
         sandboxes = [stack.enter_context(Sandbox(options)) for _ in range(count)]
         task = with_answers(chosen_exercise(exercise, seed, points), sandboxes[0])
         store = stack.enter_context(Store(folder))
