@@ -10,7 +10,7 @@ from pathlib import Path
 from pyport.bridge.locate import require_octave
 from pyport.errors import PyportError
 from pyport.exercise import answers
-from pyport.exercise.model import Absence, Exercise
+from pyport.exercise.model import Exercise
 from pyport.resources import cache_folder
 from pyport.sandbox.host import Sandbox
 from pyport.sandbox.runner import Runner
@@ -32,7 +32,7 @@ def chosen_exercise(
 
 
 def _with_points(exercise: Exercise, points: Mapping[str, float]) -> Exercise:
-    scored = [part.name for f in exercise.functions if f.absence is not Absence.NOTHING for part in f.parts]
+    scored = exercise.points
     for name, amount in points.items():
         if name not in scored:
             raise PyportError(f"There is no part {name!r} to give points to. The parts are {', '.join(scored)}.")

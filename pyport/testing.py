@@ -10,6 +10,7 @@ import numpy as np
 from pyport.exercise.model import Case, Tolerance
 from pyport.guest import wire
 from pyport.judge import comparison, diagnosis
+from pyport.result import Finding
 
 
 def assert_parity(port: Any, original: Any, *arguments: Any, rtol: float = 1e-9, atol: float = 1e-12) -> None:
@@ -35,9 +36,8 @@ def assert_parity(port: Any, original: Any, *arguments: Any, rtol: float = 1e-9,
         agrees = partial(comparison.agrees, tolerance=tolerance, exact=True)
         rerun = partial(_rerun, port, arguments) if callable(port) else None
         for found in diagnosis.diagnose(names, [(case, actual)], agrees, rerun):
-            lines.append(
-                f"{found.code}: {found.message}" + f" See docs/translating.md#{found.guide}" * bool(found.guide)
-            )
+            guide = Finding(found.code, found.message, guide=found.guide).guide_path
+            lines.append(f"{found.code}: {found.message}" + (f" See {guide}" if guide else ""))
         raise AssertionError("\n".join(lines))
 
 

@@ -135,6 +135,10 @@ class Function:
     absence: Absence = Absence.PARTIAL
     knowledge: Knowledge = field(default_factory=Knowledge)
 
+    @property
+    def scored(self) -> bool:
+        return self.absence is not Absence.NOTHING
+
 
 @dataclass(frozen=True)
 class Exercise:
@@ -147,6 +151,11 @@ class Exercise:
     answers_file: Path | None = None
     exact_outputs: bool = False  # outputs in another order or orientation fail
     answered_by: str = ""
+
+    @property
+    def points(self) -> dict[str, float]:
+        """What each scored part is worth."""
+        return {part.name: part.points for function in self.functions if function.scored for part in function.parts}
 
 
 def signature_of(sources: Mapping[str, str], name: str) -> mfile.Signature:

@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from pyport.result import Excerpt, Finding, Place
 from pyport.sandbox.calls import OctaveProgram, PythonProgram
@@ -94,6 +95,10 @@ class Contents:
     uses_pandas: bool = False
     problems: list[Finding] = field(default_factory=list)
     left_beside: Collection[str] = ()  # modules beside a single file, which were not read
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(self.texts.values())
 
     def line(self, place: Place) -> str:
         lines = self.texts.get((place.file or "", place.cell), "").split("\n")

@@ -9,9 +9,10 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from pyport.errors import PyportError
@@ -75,7 +76,7 @@ def folder_entries(root: Path, skipped: Collection[Path] = ()) -> Iterator[Entry
             with os.scandir(folder) as listing:
                 found = sorted((item for item in listing if not is_litter(item.name)), key=lambda i: i.name)
         except OSError:
-            yield Entry(prefix + "?.py", prefix + "?.py", 0, partial(_read_file, folder))  # fails when read
+            yield Entry(prefix + "?.py", prefix + "?.py", 0, Path(folder).read_bytes)  # fails when read
             continue
         if prefix and (not found or any(item.name == "pyvenv.cfg" for item in found)):
             if not found:
@@ -90,12 +91,7 @@ def folder_entries(root: Path, skipped: Collection[Path] = ()) -> Iterator[Entry
                 if Path(item.path) not in skipped:
                     unread.append((item.path, path + "/"))
             elif item.is_file():
-                yield Entry(path, path, item.stat().st_size, partial(_read_file, item.path))
-
-
-def _read_file(path: str | Path) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()
+                yield Entry(path, path, item.stat().st_size, Path(item.path).read_bytes)
 
 
 def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
@@ -204,9 +200,8 @@ class _Reader:
             raise Refused(f"{entry.path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def limit_size(sources: Mapping[str, Sequence[str]]) -> None:
+def limit_size(texts: Collection[str]) -> None:
     """Code is read outside the sandbox, so it must be small enough for that to be quick."""
-    texts = [text for cells in sources.values() for text in cells]
     if sum(map(len, texts)) > MAX_SOURCE or sum(text.count("\n") + 1 for text in texts) > MAX_LINES:
         raise Refused(f"Its code comes to more than {MAX_LINES:,} lines or {MAX_SOURCE // MB} MB.")
     if sum(len(re.findall(r"(?m)^[ \t]*+(?:def|function)\b", text)) for text in texts) > MAX_FUNCTIONS:
@@ -217,13 +212,13 @@ def open_handin(path: Path, with_neighbours: bool = False) -> HandIn:
     """A folder, an archive or one file. A file's neighbours may be other people's, so they are not read."""
     name = _displayed(Path(os.path.abspath(path)).name)
     if path.is_dir():
-        entries = [entry for entry, _ in zip(folder_entries(path), range(MAX_FILES + 1), strict=False)]
+        entries = list(islice(folder_entries(path), MAX_FILES + 1))
         return gather(name, entries)
     if not path.is_file():
         raise PyportError(f"There is no file or folder {path}.")
     if path.is_symlink() and not path.resolve().is_relative_to(path.parent.resolve()):
         return HandIn(name, refusal=f"{name} is a link that leads outside its folder.")
-    handin = gather(name, [Entry(name, name, path.stat().st_size, partial(_read_file, path))])
+    handin = gather(name, [Entry(name, name, path.stat().st_size, path.read_bytes)])
     if path.suffix in CODE_LIMITS:
         beside = [file for file in path.parent.glob("*.m" if path.suffix == ".m" else "*.py") if file != path]
         if with_neighbours:

@@ -20,7 +20,7 @@ _BLOCKS = re.compile(
 
 def read(handin: HandIn, data: Mapping[str, bytes]) -> Contents:
     texts = {f: mfile.decode(b) for f, b in sorted((handin.library | handin.code).items()) if f.lower().endswith(".m")}
-    limit_size({file: [text] for file, text in texts.items()})
+    limit_size(texts.values())
     every: list[OctaveDefinition] = []
     files = {posixpath.basename(name): content for name, content in {**data, **handin.data}.items()}
     for file, text in texts.items():
@@ -29,16 +29,17 @@ def read(handin: HandIn, data: Mapping[str, bytes]) -> Contents:
         if main:  # Octave calls it by its file's name, unless a download has spoilt that
             name = stem if re.fullmatch(r"[A-Za-z]\w*", stem, re.ASCII) else main.name
             every.append(OctaveDefinition(name, file, main, text, every, files))
+        lines = mfile.without_comments(text).split("\n")
         for signature in mfile.signatures(text)[1 if main else 0 :]:
-            alone = OctaveDefinition(signature.name, file, signature, _alone(text, signature), every, files)
+            alone = OctaveDefinition(signature.name, file, signature, _alone(lines, signature), every, files)
             every.append(alone)
     definitions = [definition for definition in every if definition.place.file in handin.code]
     return Contents(definitions, {(file, None): text for file, text in texts.items()}, left_beside=handin.left_beside)
 
 
-def _alone(text: str, signature: mfile.Signature) -> str:
+def _alone(lines: list[str], signature: mfile.Signature) -> str:
     """One function out of a longer file, on its own line numbers."""
-    code = "\n".join(mfile.without_comments(text).split("\n")[signature.line - 1 : signature.last_line])
+    code = "\n".join(lines[signature.line - 1 : signature.last_line])
     blocks = brackets = 0
     for token in _BLOCKS.finditer(code):
         word = token[0]
@@ -68,7 +69,7 @@ class OctaveDefinition(Definition):
         self.parameters = tuple(Parameter(name) for name in signature.parameters)
         self._signature, self._every, self._files = signature, every, files
 
-    @property
+    @cached_property
     def _body(self) -> list[str]:
         return mfile.without_comments(self.source).split("\n")[self._signature.line : self._signature.last_line]
 
@@ -89,7 +90,7 @@ class OctaveDefinition(Definition):
     def is_garbled(self) -> bool:
         return "arguments" not in self.needs  # a block that only MATLAB reads
 
-    @property
+    @cached_property
     def needs(self) -> Collection[str]:
         return set(re.findall(r"\w+", mfile.without_comments("\n".join(self._program.sources.values()))))
 

@@ -35,7 +35,8 @@ def read(handin: HandIn, data: Mapping[str, bytes]) -> Contents:
                 modules[file] = Module(file, python_text.cells(file, content))
         except ValueError as error:
             problems.append(Finding("unreadable", f"{file} cannot be read: {error}.", Place(file)))
-    limit_size({file: [text for _, text in module.cells] for file, module in modules.items()})
+    texts = {(module.file, cell): text for module in modules.values() for cell, text in module.cells}
+    limit_size(texts.values())
     own = [module for file, module in modules.items() if file in handin.code]
     definitions = [
         PythonDefinition(modules, module, position, data, handin.data)
@@ -44,7 +45,6 @@ def read(handin: HandIn, data: Mapping[str, bytes]) -> Contents:
         if statement.function
     ]
     uses_pandas = any(module.mentioning("pandas") for module in own)
-    texts = {(module.file, cell): text for module in modules.values() for cell, text in module.cells}
     return Contents(definitions, texts, uses_pandas, problems, handin.left_beside)
 
 
@@ -154,7 +154,7 @@ class PythonDefinition(Definition):
             self._slices[supplied].build(self._module, self._position, alike[0], alike[-1])
         return self._slices[supplied]
 
-    @property
+    @cached_property
     def needs(self) -> Collection[str]:
         chosen = self._slice().chosen
         return {word for module in chosen for k in chosen[module] for word in module.statements[k].words}

@@ -74,10 +74,10 @@ class Attempt:
             self._right[case] = (False,) * len(case.expected)
             return
         self.picks = self.picks or self._pick(case, outcome)
-        self._outputs[case] = self.outputs_in(case, outcome)
+        self._outputs[case] = self._outputs_in(case, outcome)
         self._right[case] = tuple(map(self.agrees, self._outputs[case], case.expected))
 
-    def outputs_in(self, case: Case, outcome: Outcome) -> tuple[Any, ...]:
+    def _outputs_in(self, case: Case, outcome: Outcome) -> tuple[Any, ...]:
         direct = self._returned(outcome)
         assembled = any(pick is not None and pick not in direct for pick in self.picks)
         offered = direct | (self._assembled(case, outcome) if assembled else {})
@@ -96,6 +96,10 @@ class Attempt:
 
     def seen(self, cases: list[Case]) -> list[Observation]:
         return [(case, self._outputs[case]) for case in cases if case in self._outputs]
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [outcome.failure for outcome in self.outcomes.values() if outcome.failure]
 
     def failure(self, cases: list[Case]) -> tuple[Case, Failure] | None:
         failures = ((case, self.outcomes[case].failure) for case in cases if case in self.outcomes)

@@ -29,7 +29,7 @@ class Chooser:
         for function in self.exercise.functions:
             free = [d for d in self.contents.definitions if all(d is not e.definition for e in self.examinations)]
             found = candidates(function, free, list(self.exercise.functions))
-            if function.absence is not Absence.NOTHING:
+            if function.scored:
                 self.examinations.append(self._choose(function, found))
                 self._reconsider(self.examinations[-1])
             elif found.named:
@@ -94,7 +94,7 @@ class Chooser:
                 place = Place(file, cell, text.count("\n", 0, imported.end()) + 1)
                 return uniform(function, "unchecked", failures.imports_reference(place))
         name, signs = function.name, function.knowledge.signs
-        code = _NOT_CODE.sub("", "\n".join(self.contents.texts.values()))
+        code = _NOT_CODE.sub("", self.contents.text)
         named = re.search(rf"(?i)\b{'_?'.join(plain(name))}\b", code)
         if named and self.contents.left_beside:
             message = f"{name} is not defined in this file. If it is in another, check the folder that holds both."

@@ -26,9 +26,9 @@ _OLD_LIBRARY = re.compile(
 )
 
 
-def can_be_imitated(failure: Failure | None) -> bool:
+def can_be_imitated(failure: Failure) -> bool:
     """Whether guest/loading.py can run the code as the older version did that this error may call for."""
-    return bool(failure and (_OLD_SCALAR.search(failure.message) or _OLD_NAME.search(failure.message)))
+    return bool(_OLD_SCALAR.search(failure.message) or _OLD_NAME.search(failure.message))
 
 
 def is_wrong_container(failure: Failure) -> bool:
@@ -61,7 +61,7 @@ def obstacle(outcome: Outcome, definition: Definition, contents: Contents) -> Fi
         absent = sorted(set(definition.needs) & set(contents.left_beside))
         if absent and "Octave:undefined-function" in failure.types:
             return _missing_file(f"{absent[0]}.m", place_of(failure, definition))
-        if any(re.search(r"(?m)^[ \t]*pkg\b", text) for text in contents.texts.values()):
+        if re.search(r"(?m)^[ \t]*pkg\b", contents.text):
             message = f"It loads an Octave package, which it cannot have here ({failure.message})."
             return Finding("missing-package", message, place_of(failure, definition))
         if "SyntaxError" in failure.types:

@@ -52,8 +52,7 @@ def _is_only_slow(attempt: Attempt, deciding: list[Case], case: Case, failure: F
 
 def _wants_other_arguments(search: Search, failure: Failure) -> bool:
     """Whether a function that raises under all our conventions may run under one that we do not know."""
-    errors = [outcome.failure for a in search.attempts for outcome in a.outcomes.values() if outcome.failure]
-    by_name = [error for error in errors if "KeyError" in error.types]
+    by_name = [error for attempt in search.attempts for error in attempt.failures if "KeyError" in error.types]
     if search.contents.uses_pandas and any(map(failures.is_wrong_container, [failure, *by_name])):
         return True
     return not failures.SHAPE_ERRORS.isdisjoint(failure.types) and search.own_call_works()

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
@@ -74,7 +73,7 @@ class Search:
             self._fatal += bool(outcomes[-1].failure and outcomes[-1].failure.fatal)
 
     def complete(self, attempt: Attempt, cases: list[Case]) -> None:
-        if not any(outcome.failure and outcome.failure.fatal for outcome in attempt.outcomes.values()):
+        if not any(failure.fatal for failure in attempt.failures):
             self.run([(attempt, cases)])
 
     def best(self, bindings: list[Binding], first: Convention | None) -> Attempt:
@@ -157,7 +156,7 @@ class Search:
         unfit = self.function.knowledge.surveyed and standing > Standing.EXPLAINED
         if self._mentions(r"(?:\.|\bas|= *)mat(rix)? *\(") or (unfit and not self.definition.is_called):
             yield options.held["matrix"]
-        errors = [outcome.failure for a in self.attempts[:2] for outcome in a.outcomes.values() if outcome.failure]
+        errors = [failure for attempt in self.attempts[:2] for failure in attempt.failures]
         tabular = any(map(failures.is_wrong_container, errors)) or (errors and self.contents.uses_pandas)
         if _PANDAS_WORDS & set(self.definition.needs) or (unfit and tabular):
             yield options.held["pandas"]
@@ -175,12 +174,8 @@ class Search:
         alike = len(mains) > len(others) and all(first.agrees(main, mains[0]) for main in mains)
         return alike and all(each.telling for each in self.diagnoses(first))
 
-    @cached_property
-    def _text(self) -> str:
-        return "\n".join(self.contents.texts.values())
-
     def _mentions(self, pattern: str) -> bool:
-        return bool(re.search(pattern, self._text))
+        return bool(re.search(pattern, self.contents.text))
 
     def _retry_with_old_numpy(self) -> None:
         """Put a retry in the place of each attempt that may have failed only because NumPy is new."""
@@ -227,4 +222,4 @@ class Search:
 
 
 def _failure_of_age(attempt: Attempt) -> Failure | None:
-    return next(filter(failures.can_be_imitated, (outcome.failure for outcome in attempt.outcomes.values())), None)
+    return next(filter(failures.can_be_imitated, attempt.failures), None)

@@ -50,19 +50,15 @@ def _judge(handin: HandIn, exercise: Exercise, sandbox: Sandbox, draw: bool) -> 
         contents.left_beside = {*contents.left_beside, *called} - {d.name for d in contents.definitions}
     with Runner(sandbox) as runner:
         examinations = Chooser(exercise, contents, runner, draw).examine_all()
-    if not any(e.definition for e in examinations if e.function.absence is not Absence.NOTHING):
+    if not any(e.definition for e in examinations if e.function.scored):
         obstacles = _without_functions(handin, exercise, contents, examinations)
         if obstacles:
             return _unchecked(handin, exercise, *obstacles)
     return _result(handin, exercise, contents, examinations)
 
 
-def _points(exercise: Exercise) -> dict[str, float]:
-    return {p.name: p.points for f in exercise.functions if f.absence is not Absence.NOTHING for p in f.parts}
-
-
 def _unchecked(handin: HandIn, exercise: Exercise, *findings: Finding) -> Result:
-    points = _points(exercise)
+    points = exercise.points
     parts: dict[str, Status] = dict.fromkeys(points, "unchecked")
     return Result(handin.name, "unchecked", parts, points, list(findings), answered_by=exercise.answered_by)
 
@@ -74,13 +70,12 @@ def _without_functions(
     reasons = [e.findings[0] for e in examinations if e.unchecked and e.findings[0].code != "unknown-interface"]
     if contents.problems or reasons:
         return contents.problems or reasons[:1]
-    text = "".join(contents.texts.values())
-    if not text.strip():
+    if not contents.text.strip():
         return [Finding("no-code", "It is empty.")]
-    began = any(PurePosixPath(name).stem in text for name in exercise.data) and not contents.definitions
+    began = any(PurePosixPath(name).stem in contents.text for name in exercise.data) and not contents.definitions
     if began and any(f.knowledge.signs for f in exercise.functions) and not any(e.unchecked for e in examinations):
         return []
-    wanted = " or ".join(f.name for f in exercise.functions if f.absence is not Absence.NOTHING)
+    wanted = " or ".join(f.name for f in exercise.functions if f.scored)
     message = f"No function like {wanted} was found. Classes and scripts without functions are not checked."
     if len({file.lower().endswith(".m") for file in handin.code}) > 1:
         message += " Only its Python was read; to check its .m files, put them in a folder of their own."
@@ -88,8 +83,8 @@ def _without_functions(
 
 
 def _result(handin: HandIn, exercise: Exercise, contents: Contents, examinations: list[Examination]) -> Result:
-    scored = [e for e in examinations if e.function.absence is not Absence.NOTHING]
-    extra = [e for e in examinations if e.function.absence is Absence.NOTHING and not e.blank]
+    scored = [e for e in examinations if e.function.scored]
+    extra = [e for e in examinations if not e.function.scored and not e.blank]
     findings = _root_causes(scored)
     verdict = _verdict(scored, findings)
     findings += [replace(problem, note=verdict != "unchecked") for problem in contents.problems]
@@ -104,7 +99,7 @@ def _result(handin: HandIn, exercise: Exercise, contents: Contents, examinations
         submission=handin.name,
         verdict=verdict,
         parts={part.name: got for e in scored for part, got in zip(e.function.parts, e.statuses, strict=True)},
-        points=_points(exercise),
+        points=exercise.points,
         findings=findings,
         extras={e.function.name: "unchecked" if e.unchecked else "pass" if e.right else "fail" for e in extra},
         used=[used for e in shown if (used := e.used)],

@@ -163,9 +163,10 @@ def fit(
     notes = table.notes
     if not unique:
         notes.append("columns are constant or depend on one another, so other values of theta fit as well")
-    theta, descent = optimum, None
+    least_cost = computeCost(X, y, optimum)
+    theta, cost, descent = optimum, least_cost, None
     if alpha is not None or iters is not None:
         theta, descent = descend(X, y, alpha, DEFAULT_STEPS if iters is None else iters)
+        cost = computeCost(X, y, theta)
     features = table.names[:column] + table.names[column + 1 :]
-    costs = computeCost(X, y, theta), computeCost(X, y, optimum)
-    return Fit(features, table.names[column], X, y, theta, costs[0], optimum, costs[1], descent, notes)
+    return Fit(features, table.names[column], X, y, theta, cost, optimum, least_cost, descent, notes)

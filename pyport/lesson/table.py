@@ -52,7 +52,7 @@ def _is_data(cells: list[str]) -> bool:
 
 
 def _separator(lines: list[Line]) -> str:
-    """The one that makes the most rows, into numbers, or failing that comes nearest."""
+    """The one that makes the most rows into numbers, or failing that comes nearest."""
     sample = [line for _, line in lines[:100] + lines[-100:]]
 
     def merit(separator: str) -> tuple[int, bool, int]:

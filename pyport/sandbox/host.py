@@ -57,8 +57,8 @@ class Sandbox:
 
             copy_guest(self._guest, self._root / "guest")
             self._guest = self._root / "guest"
-        self._forks = sys.platform == "linux" and hasattr(os, "fork")
-        self._sockets = socket.socketpair() if self._forks else None
+        can_fork = sys.platform == "linux" and hasattr(os, "fork")
+        self._sockets = socket.socketpair() if can_fork else None
         self._launcher: subprocess.Popen[bytes] | None = self._spawn_launcher()
         self._hello: dict[str, Any] = {}
         self._greeted = False
@@ -84,7 +84,7 @@ class Sandbox:
         """A new Python that serves calls or, if one is given, a new Octave."""
         if self._closed.is_set():
             raise PyportError("The run was stopped.")
-        if octave and not (self._forks or self._ruleset):
+        if octave and not (self._sockets or self._ruleset):
             process = self._spawn(octave.command, octave.environment, stderr=subprocess.PIPE)
             return self._adopt(process, process.stderr)
         launcher = self._greet()

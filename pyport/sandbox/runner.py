@@ -40,7 +40,7 @@ class Runner:
         self._sent: dict[int, Any] = {}  # by id; holding each object keeps its id unique
         self._loaded: dict[tuple[PythonProgram, bool], Outcome] = {}
         self._unloadable: dict[PythonProgram, Outcome] = {}
-        self._scopes: dict[OctaveProgram, protocol.Scope] = {}
+        self._staged: tuple[OctaveProgram, protocol.Scope] | None = None  # an Octave holds one program
         self._deadline = time.monotonic() + self.limits.seconds * limits.TOTAL_FACTOR * limits.WALL_FACTOR + 30
 
     def __enter__(self) -> Self:
@@ -91,7 +91,7 @@ class Runner:
         self._job = None
         self._sent.clear()
         self._loaded.clear()
-        self._scopes.clear()
+        self._staged = None
         return self.sandbox.finish()
 
     def _python(self, call: Call, program: PythonProgram, batch: Sequence[Call]) -> Outcome:
@@ -168,7 +168,7 @@ class Runner:
         return job
 
     def _stage(self, job: Job, sources: Mapping[str, str], files: Mapping[str, bytes]) -> protocol.Scope:
-        scope = protocol.stage(self.sandbox.scratch, len(self._scopes), sources)
+        scope = protocol.stage(self.sandbox.scratch, 0, sources)
         for name, content in files.items():
             target = Path(self.sandbox.scratch, name)
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -177,15 +177,15 @@ class Runner:
         return scope
 
     def _octave(self, call: Call, program: OctaveProgram) -> Outcome:
-        if program not in self._scopes:
+        if self._staged is None or self._staged[0] is not program:
             self._finish()  # staging must not write into a folder that a running hand-in can change
             self._job = self._start_octave()
-            self._scopes[program] = self._stage(self._job, program.sources, program.files)
+            self._staged = program, self._stage(self._job, program.sources, program.files)
         assert self._job
         arguments = protocol.literal(tuple(argument.value for argument in call.arguments))
         code = protocol.guarded(protocol.call(f"@{program.name}", len(program.outputs), arguments))
         self._job.allow(call.seconds)
-        self._job.send(f"clear -global; {self._scopes[program].run(code)}".encode())
+        self._job.send(f"clear -global; {self._staged[1].run(code)}".encode())
         reply = _marked_line(self._job, _room_in_bytes(call))
         try:
             with _untrusted():

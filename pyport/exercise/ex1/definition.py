@@ -51,9 +51,8 @@ _DESCENT_CASES = (
     Case("[X, y2], y, [0; 0; 0], 0.001, 10", "another number of columns", Role.EXTRA),
     *(
         Case(f"X, y, zero, 0.01, {steps}", f"ex1's data from theta = [0; 0], {count}", Role.DRAWN)
-        for steps, count in ((1, "1 step"), (2, "2 steps"), (5, "5 steps"), (100, "100 steps"))
+        for steps, count in ((1, "1 step"), (2, "2 steps"), (5, "5 steps"), (100, "100 steps"), (400, "400 steps"))
     ),
-    Case("X, y, zero, 0.01, 400", "ex1's data from theta = [0; 0], 400 steps", Role.DRAWN),
 )
 
 

@@ -136,16 +136,23 @@ def of_descent(seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
     if story is None and _is_single(thetas) and (story := _story(seen, thetas, _near)) is not None:
         agrees = _near
         found.append(diagnosis("single-precision", (THETA, HISTORY)))
-    elif story is None and _is_seven_digits(seen):
-        found.append(diagnosis("single-precision", (THETA, HISTORY)))
-    elif story is None and _ignores(seen, 2):
-        found.append(diagnosis("start-ignored", (THETA, HISTORY), "other values", modelled=False))
-    elif story is None and _is_right_only_from_zeros(seen, agrees):
-        found.append(diagnosis("start-ignored", (THETA, HISTORY), "zeros, at least in part", modelled=False))
+    elif story is None:
+        found += _symptom(seen, agrees)
     found += [diagnosis(slip.code, (THETA, HISTORY), slip.detail) for slip in story or ()]
     if all(outputs[HISTORY] is None for _, outputs in seen):
         return [*found, diagnosis("history-missing", (HISTORY,))]
     return found + (_history(seen, story, agrees) if story is not None else [])
+
+
+def _symptom(seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
+    """What can still be said of a theta that no slips give."""
+    if _is_seven_digits(seen):
+        return [diagnosis("single-precision", (THETA, HISTORY))]
+    if _ignores(seen, 2):
+        return [diagnosis("start-ignored", (THETA, HISTORY), "other values", modelled=False)]
+    if _is_right_only_from_zeros(seen, agrees):
+        return [diagnosis("start-ignored", (THETA, HISTORY), "zeros, at least in part", modelled=False)]
+    return []
 
 
 def _is_right_only_from_zeros(seen: Sequence[Observation], agrees: Agrees) -> bool:
