@@ -1,5 +1,12 @@
-"""The one error that commands show without a traceback."""
+"""The errors that commands show without a traceback."""
 
 
 class PyportError(Exception):
     """Something that the user can put right; the message says what."""
+
+
+class Interrupted(PyportError):
+    """The machine, and not the hand-in, stopped a run."""
+
+    def __init__(self) -> None:
+        super().__init__("A process of pyport's was killed or paused from outside. Run it again.")

@@ -1,5 +1,5 @@
 """What runs inside a hand-in's process.
 
-That process may be a course's own Python, back to 2.7, without pyport. So these modules import only NumPy,
-the standard library and one another, and use no newer syntax than annotations, which are stripped for it.
+That process may be a course's own Python, back to 3.7, without pyport. So these modules import only NumPy, the
+standard library and one another, and use no newer syntax outside annotations.
 """

@@ -24,11 +24,11 @@ def main() -> None:
         os.dup2(silence, descriptor)
     sys.path[:] = [path for path in sys.path if path]
     try:
-        from . import calls, restrict  # noqa: F401  (loaded once, for every child)
+        from . import restrict, serving  # noqa: F401  (loaded once, for every child)
     except ImportError as error:
         send(replies, {"error": str(error)})
         return
-    send(replies, {"paths": _libraries(), "can_fork": sys.version_info >= (3, 3)})
+    send(replies, {"paths": _libraries()})
 
     for line in iter(requests.readline, b""):
         order = json.loads(line.decode())
@@ -36,8 +36,7 @@ def main() -> None:
             _enter(order, requests, replies)
         _preload(order["preload"])
         channel = _receive_descriptors(order["socket"])
-        if hasattr(gc, "freeze"):
-            gc.freeze()  # or the child's first collection copies every page
+        gc.freeze()  # or the child's first collection copies every page
         pid = os.fork()
         if pid == 0:
             try:
@@ -59,7 +58,7 @@ def main() -> None:
 
 def _libraries() -> list[str]:
     """Where this Python keeps its libraries. Other entries of sys.path may hold someone's own files."""
-    prefixes = {sys.prefix, sys.exec_prefix, getattr(sys, "base_prefix", sys.prefix)}
+    prefixes = {sys.prefix, sys.exec_prefix, sys.base_prefix}
     folders = [os.path.join(prefix, name) for prefix in prefixes for name in ("lib", "lib64")]
     return folders + [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
 
@@ -87,7 +86,7 @@ def _supervise(pid: int, requests: IO[bytes], replies: IO[bytes]) -> bool:
     try:
         send(replies, pid)
         asked = requests.readline()
-    except (IOError, OSError):
+    except OSError:
         asked = b""
     for target in (pid, -pid):
         try:
@@ -102,7 +101,7 @@ def _supervise(pid: int, requests: IO[bytes], replies: IO[bytes]) -> bool:
 
 def _enter(order: dict[str, Any], requests: IO[bytes], replies: IO[bytes]) -> None:
     """Become the job. This never returns."""
-    from . import calls, restrict
+    from . import restrict, serving
 
     os.chdir(order["folder"])
     restrict.limit(order["limits"])
@@ -113,5 +112,5 @@ def _enter(order: dict[str, Any], requests: IO[bytes], replies: IO[bytes]) -> No
         os.dup2(requests.fileno(), 0)
         os.dup2(replies.fileno(), 2)
         os.execve(order["command"][0], order["command"], dict(os.environ, **order["environment"]))
-    calls.serve(requests, replies)
+    serving.serve(requests, replies)
     os._exit(0)

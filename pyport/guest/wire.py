@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import binascii
 import numbers
+import sys
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def _pack(value: Any, room: list[float], depth: int) -> Any:
         return None
     if depth > MAX_DEPTH or room[0] < 0:
         return {"unsupported": "a value that is too large or too deeply nested"}
-    if isinstance(value, (str, type(b"".decode()))):
+    if isinstance(value, (str, bytes)):
         room[0] -= len(value)
         text = value if isinstance(value, bytes) else value.encode("utf-8", "replace")
         return {"text": _base64(text)} if room[0] >= 0 else _pack(value, room, depth)
@@ -55,7 +56,7 @@ def _pack(value: Any, room: list[float], depth: int) -> Any:
         return {"struct": pairs}
     sequence = isinstance(value, (list, tuple))
     if not sequence or (len(value) > LONGEST_TUPLE and not isinstance(value, Cell)):
-        array = _numeric(value)
+        array = numeric(value)
         if array is not None:
             if array.size > room[0]:
                 return {"unsupported": "an array of shape %s, which is far too large" % (array.shape,)}
@@ -65,13 +66,20 @@ def _pack(value: Any, room: list[float], depth: int) -> Any:
         return _pack(value.tolist(), room, depth + 1)
     if sequence and len(value) <= room[0]:
         return {"list": [_pack(item, room, depth + 1) for item in value]}
-    if type(value).__name__ == "SimpleNamespace" or hasattr(type(value), "__dataclass_fields__"):
-        return _pack(getattr(value, "__dict__", {}), room, depth + 1)
+    if has_fields(value):
+        return _pack(vars(value), room, depth + 1)
     return {"unsupported": "an object of type " + type(value).__name__}
 
 
-def _numeric(value: Any) -> Any:
-    arraylike = (list, tuple, type(range(0)), numbers.Number)
+def has_fields(value: Any) -> bool:
+    """Whether it is a plain record, or an object of one of the hand-in's own classes."""
+    kind = type(value)
+    is_record = kind.__name__ in ("SimpleNamespace", "Namespace") or hasattr(kind, "__dataclass_fields__")
+    return (is_record or hasattr(sys.modules.get(kind.__module__), "__hand_in__")) and hasattr(value, "__dict__")
+
+
+def numeric(value: Any) -> Any:
+    arraylike = (list, tuple, range, numbers.Number)
     if not (isinstance(value, arraylike) or hasattr(type(value), "__array__")):
         return None
     try:
@@ -79,10 +87,18 @@ def _numeric(value: Any) -> Any:
         if array.dtype.kind == "O" and all(isinstance(item, numbers.Number) for item in array.flat):
             array = array.astype(float)
     except (TypeError, ValueError, OverflowError):
-        return None
+        return _of_boxed_numbers(value)
     if array.dtype in _NAMES:
         return array
     return array.astype(complex if array.dtype.kind == "c" else float) if array.dtype.kind in "iufc" else None
+
+
+def _of_boxed_numbers(value: Any) -> Any:
+    """A list in which some numbers are 1-element arrays."""
+    if isinstance(value, (list, tuple)) and all(getattr(v, "size", isinstance(v, numbers.Real)) == 1 for v in value):
+        items = [np.asarray(item).item() for item in value]
+        return np.array(items) if all(isinstance(item, numbers.Real) for item in items) else None
+    return None
 
 
 def _base64(data: bytes) -> str:

@@ -1,140 +1,121 @@
-"""From a .py file or a notebook to top-level statements. What cannot be parsed spoils only itself."""
+"""From Python source to blocks that today's Python can parse. What cannot be parsed spoils only itself."""
 
 import ast
-import json
+import io
 import re
-import textwrap
-from collections.abc import Iterator
+import threading
+import tokenize
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
-from pyport.bridge.mfile import decode
-from pyport.handin.statement import Statement, parse
+from pyport.handin import python2
 
 _STRING_OR_COMMENT = re.compile(
     r"#[^\n]*" + "".join(rf"|{q * 3}(?:\\.|[^\\])*?(?:{q * 3}|\\?\Z)|{q}(?:\\.|[^{q}\\\n])*+{q}?" for q in "\"'"),
     re.DOTALL,
 )
-_PRINT = re.compile(r"(?:^\s*+|[:;]\s*+)(print(?:\s++[^\s(=.,)]|['\"]|\s*>>)[^;]*)")
+# IPython's own transformer takes longer to import than a whole check takes, and spreads a cell magic over no lines.
 _MAGIC = re.compile(r"\s*+[%!?]|[\w.]++\?++\s*$|[\w,\s]++=\s*[%!]|(pip|conda|cd|ls|pwd)( ++[\w\"'./~-].*)?$")
-_PYTHON_CELLS = ("time", "timeit", "capture", "writefile", "file", "prun")
+_PARSER = threading.Lock()  # neither ast.parse nor catch_warnings may run in two threads at once
 
 
-def cells(path: str, content: bytes) -> list[tuple[int | None, str]]:
-    """The source of a file, or of each code cell with its position in the notebook. Raises ValueError."""
-    if not path.lower().endswith(".ipynb"):
-        if b"\0" in content:
-            raise ValueError("it is not UTF-8 text")
-        return [(None, decode(content))]
+@dataclass(frozen=True)
+class Piece:
+    """Whole top-level statements, on the author's own line numbers."""
+
+    line: int
+    text: str
+    tree: ast.Module | None
+    error: str = ""  # why there is no tree
+    was_python2: bool = False
+
+
+def decode(content: bytes) -> str:
+    """Source as Python reads it, by its coding line. Raises ValueError."""
+    if b"\0" in content:
+        raise ValueError("it is not UTF-8 text")
     try:
-        notebook = json.loads(content)
-        every = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
-        return [
-            (number, decode("".join(cell.get("source", cell.get("input", ""))).encode(errors="replace")))
-            for number, cell in enumerate(every, 1)
-            if cell["cell_type"] == "code"
-        ]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise ValueError("it is not a whole notebook") from None
+        # Bytes that do not fit can stand only in comments and strings, where they change no number.
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(content[:4096].decode(errors="replace").encode()).readline)
+        return io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace").read()
+    except (SyntaxError, LookupError) as error:
+        raise ValueError(str(error)) from None
 
 
-def statements(text: str, cell: int | None) -> tuple[list[Statement], bool]:
-    """The statements of one file or cell, and whether it has Python 2's print."""
-    if cell is not None:
-        magic = re.match(r"\s*%%(\w+)", text)
-        if magic and magic[1] not in _PYTHON_CELLS:
-            return [], False
-        text = textwrap.dedent(text)
-    if (tree := parse(text)) is not None:
-        return list(_split(tree.body, text.split("\n"), cell, 0)), False
-    found: list[Statement] = []
-    blocks, python2 = _blocks(text)
-    for offset, block in blocks:
-        if (tree := parse(block)) is not None:
-            found += _split(tree.body, block.split("\n"), cell, offset)
-        else:
-            found.append(Statement(block.rstrip(), cell, offset + 1, None))
-    return found, python2
+def masked(text: str) -> str:
+    """The text with its comments blanked and its strings filled with quotes."""
+    return _STRING_OR_COMMENT.sub(lambda match: (" " if match[0][0] == "#" else "'") * len(match[0]), text)
 
 
-def _split(
-    nodes: list[ast.stmt], lines: list[str], cell: int | None, offset: int, guarded: bool = False
-) -> Iterator[Statement]:
-    for node in nodes:
-        if isinstance(node, ast.If) and "__name__" in lines[node.lineno - 1]:
-            yield from _split(node.body, lines, cell, offset, guarded=True)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
-            # One name at a time, so that a missing module takes no other with it.
-            for alias in node.names:
-                start = "" if isinstance(node, ast.Import) else f"from {'.' * node.level}{node.module or ''} "
-                source = f"{start}import {alias.name}" + (f" as {alias.asname}" if alias.asname else "")
-                single = (
-                    ast.Import([alias])
-                    if isinstance(node, ast.Import)
-                    else ast.ImportFrom(node.module, [alias], node.level)
-                )
-                yield Statement(source, cell, node.lineno + offset, single, guarded)
-        else:
-            first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", ()))])
-            own = lines[first - 1 : node.end_lineno]
-            own[-1] = own[-1].encode()[: node.end_col_offset].decode()
-            if own[0].encode()[: node.col_offset].strip():
-                own[0] = own[0].encode()[node.col_offset :].decode()
-            source = "\n".join(own)
-            if not isinstance(node, ast.ClassDef) and re.search(r"\n[ \t]+def ", source):
-                inner = [each for each in getattr(node, "body", ()) if isinstance(each, ast.FunctionDef)]
-                for statement in _split(list(inner), lines, cell, offset, guarded):
-                    statement.nested = True
-                    yield statement
-            yield Statement(source, cell, first + offset, node, guarded, offset)
+def pieces(text: str) -> list[Piece]:
+    whole = _parsed(1, text)
+    if whole.tree:
+        return [whole]
+    found = []
+    for line, block in _blocks(text):
+        piece = _parsed(line, _rewritten(block, _without_magic))
+        if piece.tree is None:
+            older = _parsed(line, _rewritten(python2.with_spaces(piece.text), python2.modernised))
+            if older.tree:
+                piece = Piece(line, older.text, older.tree, was_python2=True)
+            elif older.error != piece.error:  # the first complaint was only about Python 2
+                piece = older
+        found.append(piece)
+    return found
 
 
-def _mask(match: re.Match[str]) -> str:
-    return (" " if match[0][0] == "#" else "'") * len(match[0])
+def _parsed(line: int, text: str) -> Piece:
+    with _PARSER, warnings.catch_warnings(action="ignore"):
+        try:
+            return Piece(line, text, ast.parse("\n" * (line - 1) + text))
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            return Piece(line, text, None, f"{type(error).__name__}: {getattr(error, 'msg', error)}")
+
+
+def _rewritten(text: str, rewrite: Callable[[str, str], str]) -> str:
+    return "\n".join(rewrite(line, mask) for line, mask in _logical_lines(text))
 
 
 def _logical_lines(text: str) -> Iterator[tuple[str, str]]:
-    """Each line with its continuations, and the same with strings and comments masked."""
-    masked = _STRING_OR_COMMENT.sub(_mask, text)
+    """Each line with its continuations, and the same masked."""
+    mask = masked(text)
     start = end = depth = 0
-    for piece in masked.split("\n"):
+    for piece in mask.split("\n"):
         if depth > 0 and re.match(r"(def|class|import) ", piece):  # a bracket that is never closed
-            yield text[start : end - 1], masked[start : end - 1]
+            yield text[start : end - 1], mask[start : end - 1]
             start, depth = end, 0
         if start < end or not _MAGIC.match(piece):
             depth += sum(map(piece.count, "([{")) - sum(map(piece.count, ")]}"))
         end += len(piece) + 1
         if depth <= 0 and not piece.endswith("\\"):
-            yield text[start : end - 1], masked[start : end - 1]
+            yield text[start : end - 1], mask[start : end - 1]
             start, depth = end, 0
     if start < end:
-        yield text[start:], masked[start:]
+        yield text[start:], mask[start:]
 
 
-def _without_magic(line: str) -> str:
-    indent = line[: len(line) - len(line.lstrip())]
-    if timed := re.match(r"\s*%time(?:it)? +(\w.*)", line, re.DOTALL):
-        return indent + timed[1]
-    if re.match(r"%pylab", line):
+def _blocks(text: str) -> list[tuple[int, str]]:
+    """Each top-level statement, with its first line's number."""
+    blocks: list[tuple[int, list[str]]] = []
+    number, decorated = 1, False
+    for line, mask in _logical_lines(text):
+        if not blocks or (re.match(r"(?!(else|elif|except|finally)\b)\S", mask) and not decorated):
+            blocks.append((number, []))
+        decorated = mask.startswith("@") or (decorated and not mask.strip())
+        number += line.count("\n") + 1
+        blocks[-1][1].append(line)
+    return [(number, "\n".join(lines)) for number, lines in blocks]
+
+
+def _without_magic(line: str, mask: str) -> str:
+    """The Python that one of IPython's lines runs."""
+    if not _MAGIC.match(mask):
+        return line
+    if timed := re.match(r"(\s*(?:[\w, ]+=\s*)?)%(?:time|timeit|prun) +(?:-\w *\d* +)*(\S.*)", line, re.DOTALL):
+        return timed[1] + timed[2]
+    if line.startswith("%pylab"):
         return "from pylab import *; import numpy as np; import numpy"
     if run := re.match(r"%run +(?:-\w +)*[\"']?(?:\./)?([\w/]+)", line):
         return f"from {run[1].replace('/', '.')} import *"
-    return indent + "pass" + "\n" * line.count("\n")
-
-
-def _blocks(text: str) -> tuple[list[tuple[int, str]], bool]:
-    """Top-level blocks with the number of lines before each, rid of magics and print statements."""
-    blocks: list[tuple[int, list[str]]] = []
-    offset, python2, decorated = 0, False, False
-    for line, masked in _logical_lines(text):
-        if not blocks or (re.match(r"(?!(else|elif|except|finally)\b)\S", masked) and not decorated):
-            blocks.append((offset, []))
-        decorated = masked.startswith("@") or (decorated and not masked.strip())
-        offset += line.count("\n") + 1
-        if _MAGIC.match(masked):
-            line = _without_magic(line)
-        else:
-            for printing in reversed(list(_PRINT.finditer(masked))):
-                start, end = printing.span(1)
-                line = line[:start] + "(" + "\n" * line.count("\n", start, end) + ")" + line[end:]
-                python2 = True
-        blocks[-1][1].append(line)
-    return [(offset, "\n".join(lines)) for offset, lines in blocks], python2
+    return line[: len(line) - len(line.lstrip())] + "pass" + "\n" * line.count("\n")

@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from pyport.errors import Interrupted as Interrupted
 from pyport.handin.code import Block, Code, Definition, Loop
 from pyport.result import Place
 from pyport.sandbox.limits import Limits
@@ -34,10 +35,6 @@ Cause = Literal[
     "reference",  # it imports pyport
 ]
 PASSES = 1000  # that one loop may make, with those of the loops within it, while a program is watched
-
-
-class Interrupted(Exception):
-    """The machine, and not the hand-in, stopped a run: its process was killed or paused from outside."""
 
 
 @dataclass(frozen=True)

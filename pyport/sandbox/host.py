@@ -17,20 +17,20 @@ from pathlib import Path
 from typing import Any, Self
 
 from pyport.bridge.locate import Installation
-from pyport.errors import PyportError
+from pyport.errors import Interrupted, PyportError
 from pyport.resources import PACKAGE
 from pyport.sandbox import linux
-from pyport.sandbox.job import Ended, Job
-from pyport.sandbox.limits import Limits
+from pyport.sandbox.job import FROM_OUTSIDE, Ended, Job
+from pyport.sandbox.limits import TICK, Limits
 
 # Loads the guest under a name of its own, without putting pyport on the path.
 _BOOT = (
-    "import sys; g = sys.modules['_guest'] = type(sys)('_guest'); g.__path__ = sys.argv[1:2]; "
+    "import sys; sys.version_info >= (3, 7) or sys.exit(sys.stdout.write('{\"outdated\": true}'));"
+    "g = sys.modules['_guest'] = type(sys)('_guest'); g.__path__ = sys.argv[1:2]; "
     "__import__('_guest.launch'); sys.modules['_guest.launch'].main()"
 )
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
 _OCTAVE_MEGABYTES = 1024  # of address space that Octave's own libraries take
-_TICK = 0.05
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,6 @@ class Sandbox:
         self._root = Path(tempfile.mkdtemp(prefix="pyport-"))
         self.scratch = self._root / "scratch"
         self.scratch.mkdir()
-        self._guest = PACKAGE / "guest"
-        if settings.python:
-            from pyport.sandbox.portable import copy_guest
-
-            copy_guest(self._guest, self._root / "guest")
-            self._guest = self._root / "guest"
         can_fork = sys.platform == "linux" and hasattr(os, "fork")
         self._sockets = socket.socketpair() if can_fork else None
         self._launcher: subprocess.Popen[bytes] | None = self._spawn_launcher()
@@ -91,7 +85,7 @@ class Sandbox:
         if octave and self._ruleset and octave not in self._octaves:
             self._octaves.add(octave)
             self._ruleset.allow_reading(_octave_files(octave))
-        sockets = self._sockets if self._hello["can_fork"] else None
+        sockets = self._sockets
         order = {
             "socket": sockets and sockets[1].fileno(),
             # One hand-in loads its own libraries just as fast; from the second on, they are shared.
@@ -113,8 +107,9 @@ class Sandbox:
         try:
             job.allow(30)
             job.receive(100)
-        except Ended:
-            self.finish()
+        except Ended as ended:
+            if self.finish(grace=True) in FROM_OUTSIDE or ended.cause == "paused":
+                raise Interrupted from None
             raise (
                 PyportError("A Python process could not be started.")
                 if self.settings.trust
@@ -122,12 +117,16 @@ class Sandbox:
             ) from None
         return job
 
-    def finish(self) -> int | None:
-        """End the job with all that it started, empty the scratch folder, and give its exit status."""
+    def finish(self, grace: bool = False) -> int | None:
+        """End the job with all that it started, empty the scratch folder, and give its exit status.
+
+        A job that has closed its pipe is given a moment's `grace` to end, so that the status is its own.
+        """
         with self._lock:
             job, self._job = self._job, None
         status: int | None = None
         if job:
+            lingers = grace and not job.ends_soon()
             job.kill()
             for pipe in (job.requests, job.replies):
                 with contextlib.suppress(OSError):
@@ -136,7 +135,11 @@ class Sandbox:
                 status, self._own_process = self._own_process.wait(), None
             elif not self._closed.is_set():
                 self._tell("finish")
-                status = self._hear()
+                try:
+                    status = self._hear()
+                except Interrupted:
+                    status = FROM_OUTSIDE[0]
+            status = 0 if lingers else status
         for entry in list(os.scandir(self.scratch)) if self.scratch.is_dir() else []:
             _remove(entry.path)
         return status
@@ -165,7 +168,7 @@ class Sandbox:
             launcher.kill()
         try:
             launcher.communicate(timeout=0.3)
-        except (subprocess.TimeoutExpired, OSError):
+        except (subprocess.TimeoutExpired, OSError, ValueError):
             launcher.kill()
             launcher.wait()
 
@@ -186,7 +189,7 @@ class Sandbox:
     def _spawn_launcher(self) -> "subprocess.Popen[bytes]":
         shared = [self._sockets[1].fileno()] if self._sockets else []
         shared += [self._ruleset.descriptor] if self._ruleset else []
-        command = [self._python, "-c", _BOOT, str(self._guest), str(self._root)]
+        command = [self._python, "-c", _BOOT, str(PACKAGE / "guest"), str(self._root)]
         return self._spawn(command, {}, stdout=subprocess.PIPE, pass_fds=shared)
 
     def _greet(self) -> "subprocess.Popen[bytes]":
@@ -197,6 +200,8 @@ class Sandbox:
         if self._ruleset:
             linux.system_call_filter()  # built while the launcher is still loading
         first, self._hello = not self._hello, self._hear()
+        if "outdated" in self._hello:
+            raise PyportError(f"{self._python} is older than 3.7. Leave out --python: pyport reads Python 2 itself.")
         if "error" in self._hello:
             raise PyportError(f"{self._python} cannot run hand-ins, which need NumPy: {self._hello['error']}")
         if first and self._ruleset:
@@ -214,17 +219,39 @@ class Sandbox:
                 self._launcher.stdin.flush()
 
     def _hear(self) -> Any:
+        launcher = self._launcher
         try:
-            return json.loads(self._launcher.stdout.readline() if self._launcher and self._launcher.stdout else "")
+            return json.loads(launcher.stdout.readline() if launcher and launcher.stdout else "")
         except ValueError:
+            if launcher and self._was_killed(launcher):
+                raise Interrupted from None
             raise PyportError(f"{self._python} stopped, or is not a Python.") from None
+
+    def _was_killed(self, launcher: "subprocess.Popen[bytes]") -> bool:
+        """If so, the next job gets a new launcher, and nothing that was meant for this one."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            launcher.wait(1)
+        if launcher.returncode not in FROM_OUTSIDE:
+            return False
+        self._dismiss(launcher)
+        self._launcher, self._greeted = None, False
+        if self._sockets:
+            for end in self._sockets:
+                end.close()
+            self._sockets = socket.socketpair()
+        return True
 
     def _fork(self, control: socket.socket) -> Job:
         (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
         socket.send_fds(control, [b"."], [their_input, their_output])
         os.close(their_input)
         os.close(their_output)
-        pid = self._hear()
+        try:
+            pid = self._hear()
+        except Interrupted:
+            os.close(requests)
+            os.close(replies)
+            raise
         return self._watched(Job(pid, os.fdopen(requests, "wb"), os.fdopen(replies, "rb"), lambda: _kill(pid)))
 
     def _adopt(self, process: "subprocess.Popen[bytes]", replies: Any) -> Job:
@@ -240,10 +267,10 @@ class Sandbox:
         return job
 
     def _watch(self) -> None:
-        while not self._closed.wait(_TICK):
+        while not self._closed.wait(TICK):
             with self._lock:  # the job is not reaped meanwhile, so its id cannot be reused
                 if self._job:
-                    self._job.inspect(self.scratch)
+                    self._job.inspect(self.scratch, self.settings.limits)
 
 
 def _interpreter(python: str | None) -> str:

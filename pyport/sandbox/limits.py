@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from pyport.errors import PyportError
 
-WALL_FACTOR = 4  # seconds on the clock for each second of CPU, so that a busy machine fails nobody
+WALL_FACTOR = 4  # seconds that a job may sleep for each second of CPU that it may use
 TOTAL_FACTOR = 4  # whole time limits that all of one hand-in's calls may add up to
+TICK = 0.05  # seconds between two looks at a running job
 MAX_FILE_BYTES = 32 * 2**20
 MAX_SCRATCH_BYTES = 128 * 2**20
 MAX_SCRATCH_FILES = 2000
@@ -29,10 +30,15 @@ class Limits:
         """For a call of a few steps, so that an endless loop is caught soon."""
         return max(self.seconds / 10, min(self.seconds, 3))
 
+    @property
+    def seconds_in_all(self) -> float:
+        """For one process, which also has to load its libraries."""
+        return max(self.seconds * TOTAL_FACTOR, 10)
+
     def resources(self, unloaded_megabytes: int = 0) -> dict[str, int]:
         return {
             "AS": (self.megabytes + unloaded_megabytes) * 2**20,
-            "CPU": int(self.seconds * TOTAL_FACTOR) + 2,
+            "CPU": int(self.seconds_in_all) + 2,
             "FSIZE": MAX_FILE_BYTES,
             "NOFILE": MAX_OPEN_FILES,
             "CORE": 0,

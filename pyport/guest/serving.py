@@ -1,0 +1,104 @@
+"""Answer pyport's requests about one hand-in, a line for each. Nothing is judged here."""
+
+from __future__ import annotations
+
+import json
+import sys
+import warnings
+
+import numpy as np
+
+from . import chance, data, dialects, failures, wire
+from .channel import send
+from .rerunning import LoopWatcher
+from .watching import Watcher
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import IO, Any
+
+    from .scenes import Scene
+
+
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    """This changes the process, which ends with the hand-in."""
+    for module in (data, dialects, chance):
+        module.install()
+    sys.setrecursionlimit(5000)  # a recursive descent goes 1,600 calls deep
+    np.seterr(all="ignore")
+    warnings.simplefilter("ignore")
+    server = Server(replies)
+    for line in iter(requests.readline, b""):
+        request = json.loads(line)
+        getattr(server, request["do"])(request)
+
+
+class Server:
+    def __init__(self, replies: IO[bytes]) -> None:
+        self.replies = replies
+        self.sources: dict[str, Any] = {}
+        self.files: dict[str, str] = {}
+        self.watchers: dict[str, Watcher] = {}
+        self.values: dict[str, Any] = {}
+        self.scene: Scene | None = None  # whose variables are in place
+
+    def load(self, request: dict[str, Any]) -> None:
+        self.sources.update(request["sources"])
+        self.files.update(request["data"])
+        data.OFFER.files, data.OFFER.main = self.files, request["main data"]
+
+    def watch(self, request: dict[str, Any]) -> None:
+        watcher = self.watchers[request["program"]["file"]] = Watcher(self.sources, request, self._announce)
+        self._run(watcher)
+        self._reply(watcher.report())
+
+    def rerun(self, request: dict[str, Any]) -> None:
+        watcher = LoopWatcher(self.sources, request, self._announce)
+        data.OFFER.files = {**self.files, **request["data"]}
+        self._run(watcher)
+        data.OFFER.files = self.files
+        self._reply(watcher.outcome)
+
+    def call(self, request: dict[str, Any]) -> None:
+        """A call that runs out of time or memory ends its batch."""
+        self.values.update({key: wire.unpack(packed) for key, packed in request["values"].items()})
+        for call in request["calls"]:
+            watcher = self.watchers[call["program"]]
+            watcher.stand_in = None
+            try:
+                try:
+                    failures.start_clock(call["seconds"])
+                    reply = self._call(watcher, call)
+                finally:
+                    failures.start_clock(0)
+            except BaseException:
+                reply = {"failure": failures.current()}
+            self._reply({**reply, "stand-in": watcher.stand_in})
+            if reply.get("failure", {}).get("cause") in ("timeout", "memory"):
+                break
+
+    def _call(self, watcher: Watcher, call: dict[str, Any]) -> dict[str, Any]:
+        scene = watcher.scenes[call["scene"]]
+        if scene is not self.scene:
+            self.scene = scene
+            scene.restore()
+        if watcher.order["program"]["draws"]:
+            chance.reset()
+
+        def value(source: Any) -> Any:
+            return watcher.scenes[source].function if isinstance(source, int) else self.values.get(source)
+
+        settings = [(spot, value(source), holder) for spot, source, holder in call["settings"]]
+        return scene.call(settings, call["order"], call["room"])
+
+    def _run(self, watcher: Watcher) -> None:
+        self.scene = None
+        chance.reset()
+        watcher.run()
+
+    def _announce(self, statement: Any) -> None:
+        send(self.replies, {"at": statement})
+
+    def _reply(self, reply: dict[str, Any]) -> None:
+        send(self.replies, {**reply, "dialects": sorted(dialects.USED)})
+        dialects.USED.clear()

@@ -1,0 +1,52 @@
+"""The code in a notebook, as IPython takes it."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from pyport.bridge.mfile import decode
+
+_RUNS_ITS_BODY = ("time", "timeit", "capture", "prun")
+
+
+@dataclass(frozen=True)
+class Cell:
+    number: int  # counting text cells too
+    text: str  # as it is shown
+    python: str  # what runs or is written, on the same lines
+    writes: str = ""  # the file that it writes, if it is not run
+
+
+def read(content: bytes) -> tuple[list[Cell], int | None]:
+    """The code cells, and the major version of the Python that last ran them. Raises ValueError."""
+    try:
+        notebook = json.loads(content)
+        every = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
+        cells = [
+            _cell(number, decode("".join(cell.get("source", cell.get("input", ""))).encode(errors="replace")))
+            for number, cell in enumerate(every, 1)
+            if cell["cell_type"] == "code"
+        ]
+        version = str(notebook.get("metadata", {}).get("language_info", {}).get("version"))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise ValueError("it is not a whole notebook") from None
+    return cells, {"2": 2, "3": 3}.get(version[:1])
+
+
+def _cell(number: int, text: str) -> Cell:
+    magic = re.match(r"\s*%%(\w+)(.*)", text)
+    if magic is None:
+        return Cell(number, text, _unindented(text))
+    body = "\n" * magic[0].count("\n") + text[magic.end() :]
+    if magic[1] in ("writefile", "file") and (words := magic[2].split()):
+        return Cell(number, text, body, words[-1].strip("\"'").removeprefix("./"))
+    return Cell(number, text, _unindented(body) if magic[1] in _RUNS_ITS_BODY else "")
+
+
+def _unindented(text: str) -> str:
+    """IPython takes the first line's indentation off every line that has it, and the prompts off pasted code."""
+    first = next((line for line in text.split("\n") if line.strip() and not line.lstrip().startswith("#")), "")
+    indent = first[: len(first) - len(first.lstrip())]
+    pasted = re.match(r"\s*(>>>|In \[\d+\]:)", first)
+    prompts = r"(?:>>> ?|\.\.\. |In \[\d+\]: ?| *\.{3,}: ?)?" if pasted else ""
+    return re.sub(rf"(?m)^{indent}{prompts}", "", text) if indent or pasted else text

@@ -1,0 +1,172 @@
+"""A Python hand-in, running in the sandbox. Its replies are untrusted: bounded, and read as plain data."""
+
+import base64
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from pyport.guest import wire
+from pyport.handin.python import PythonCode
+from pyport.running import python_program
+from pyport.running.ending import failure_of, untrusted
+from pyport.running.model import PASSES, Call, Failure, LoopOutcome, Outcome, Rerun, Scene, Watched
+from pyport.running.python_replies import Reader
+from pyport.sandbox.host import Sandbox
+from pyport.sandbox.job import Ended, Job
+
+T = TypeVar("T")
+_MOST_RESTARTS = 3
+_MOST_REPORT_BYTES = 64 * 2**20
+_MOST_STATEMENTS = 100_000
+_IMPORT_SECONDS = 10  # a statement may be an import, which --timeout is not about
+
+
+class PythonSession:
+    def __init__(self, sandbox: Sandbox, code: PythonCode) -> None:
+        self.sandbox, self.code, self.limits = sandbox, code, sandbox.settings.limits
+        self.reader = Reader(code)
+        self._programs: dict[str, python_program.Program] = {}
+        self._patient: set[str] = set()
+        self._skipped: list[Any] = []  # statements that ended the process
+        self._job: Job | None = None
+        self._loaded: set[str] = set()
+        self._watched: set[str] = set()
+        self._sent: dict[int, Any] = {}  # by id; holding each object keeps its id unique
+
+    def close(self) -> None:
+        self._forget()
+        self.sandbox.finish()
+
+    def watch(self, program: str, patient: bool = False) -> Watched:
+        if patient:
+            self._patient.add(program)
+        watched = self._run(program, {"do": "watch"}, lambda reply: self.reader.watched(program, reply))
+        if isinstance(watched, Failure):
+            return Watched(program, (), (), [watched])
+        self._watched.add(program)
+        return watched
+
+    def rerun(self, rerun: Rerun) -> LoopOutcome:
+        order = {
+            "do": "rerun",
+            "loop": self.reader.key(rerun.loop),
+            "names": sorted(rerun.loop.facts.names),
+            "loop passes": rerun.passes,
+            "seconds in the loop": rerun.seconds,
+            "data": _encoded(rerun.data),
+            "dials": [[dial.name, wire.pack(dial.old), wire.pack(dial.new)] for dial in rerun.dials],
+        }
+        outcome = self._run(rerun.program, order, self.reader.loop_outcome, rerun.seconds)
+        return LoopOutcome(failure=outcome) if isinstance(outcome, Failure) else outcome
+
+    def call(self, calls: Sequence[Call]) -> list[Outcome]:
+        for program in dict.fromkeys(call.scene.program for call in calls):
+            if program not in self._watched:
+                self.watch(program)
+        outcomes: list[Outcome] = []
+        try:
+            job = self._job
+            if job is None:
+                raise Ended("timeout")
+            job.allow(self.limits.seconds)
+            job.send(self._batch(calls))
+            for call in calls:
+                job.allow(call.seconds)
+                with untrusted():
+                    outcomes.append(self.reader.outcome(json.loads(job.receive(2**20 + 96 * call.room))))
+                if (failure := outcomes[-1].failure) and failure.fatal:
+                    if failure.cause == "memory":
+                        self.close()
+                    break
+        except Ended as ended:
+            outcomes.append(Outcome(failure=self._failure(ended)))
+        return outcomes
+
+    def _run(self, file: str, order: dict[str, Any], read: Callable[[Any], T], extra_seconds: float = 0) -> T | Failure:
+        """Run a program from the top. If a statement ends the process, run it again without that statement."""
+        patient = file in self._patient
+        seconds = self.limits.seconds if patient else self.limits.short_seconds
+        order |= {
+            "program": self._program(file).description,
+            "seconds": seconds,
+            "seconds in all": 2 * seconds + extra_seconds,
+            "passes": 10**15 if patient else PASSES,
+            "skipped": self._skipped,
+        }
+        while True:
+            statement = None
+            try:
+                job = self._started(file)
+                job.send(json.dumps(order).encode())
+                for _ in range(_MOST_STATEMENTS):
+                    with untrusted():
+                        reply = json.loads(job.receive(_MOST_REPORT_BYTES))
+                        if "at" not in reply:
+                            return read(reply)
+                        *statement, is_import = map(int, reply["at"][:4])
+                    job.allow(max(seconds + extra_seconds, _IMPORT_SECONDS * is_import))
+                raise Ended("output")
+            except Ended as ended:
+                failure = self._failure(ended)
+                if statement is None or len(self._skipped) >= _MOST_RESTARTS:
+                    return failure
+                self._skipped.append(statement)
+
+    def _program(self, file: str) -> python_program.Program:
+        if file not in self._programs:
+            self._programs[file] = python_program.describe(self.code, file, self.reader.units)
+        return self._programs[file]
+
+    def _started(self, file: str) -> Job:
+        """The process, holding all that a program needs."""
+        program = self._program(file)
+        job = self._job = self._job or self.sandbox.start(program.libraries)
+        job.allow(_IMPORT_SECONDS)
+        if file not in self._loaded:
+            self._loaded.add(file)
+            sources = {name: self._source(name) for name in self.code.programs[file]}
+            data = _encoded({name: self.code.data[name] for name in program.data})
+            job.send(json.dumps({"do": "load", "sources": sources, "data": data, "main data": self.code.main_data}).encode())
+        return job
+
+    def _source(self, file: str) -> dict[str, Any]:
+        module = self.code.modules[file]
+        pieces = [[self.reader.units.index(unit), piece.line, piece.text] for unit, piece in module.pieces]
+        return {"imports": module.imports, "pieces": pieces}
+
+    def _batch(self, calls: Sequence[Call]) -> bytes:
+        values: dict[str, Any] = {}
+
+        def source(value: Any) -> int | str | None:
+            if value is None or isinstance(value, Scene):
+                return value and value.number
+            if id(value) not in self._sent:
+                self._sent[id(value)] = value
+                values[str(id(value))] = wire.pack(value)
+            return str(id(value))
+
+        described = [
+            {
+                "program": call.scene.program,
+                "scene": call.scene.number,
+                "order": [each.name for each in call.scene.definition.parameters if not each.keyword_only],
+                "settings": [(each.spot, source(each.value), each.holder) for each in call.settings],
+                "seconds": call.seconds,
+                "room": call.room,
+            }
+            for call in calls
+        ]
+        return json.dumps({"do": "call", "values": values, "calls": described}).encode()
+
+    def _failure(self, ended: Ended) -> Failure:
+        self._forget()
+        return failure_of(self.sandbox, ended)
+
+    def _forget(self) -> None:
+        self._job = None
+        for known in (self._loaded, self._watched, self._sent):
+            known.clear()
+
+
+def _encoded(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: base64.b64encode(content).decode() for name, content in files.items()}
