@@ -3,18 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
-_COMMENT = re.compile(
-    r"""(?P<string>"(?:[^"\\\n]|\\.)*+"?|(?<![\w)\]}.'])'[^'\n]*')"""
-    r"|^[ \t]*[%#]\{[ \t]*$(?s:.*?)(?:^[ \t]*[%#]\}[ \t]*$|\Z)|[%#].*|(?P<continued>\.\.\.).*",
-    re.MULTILINE,
-)
-_FUNCTION = re.compile(
-    r"^[ \t]*function\b\s*+(?:(?:\[(?P<outputs>[^\]]{0,999}+)\]|(?P<output>\w++))[\s.]*+=[\s.]*+)?"
-    r"(?P<name>\w+)[ \t]*(?:\((?P<parameters>[^)]{0,999}+)\))?",
-    re.MULTILINE | re.ASCII,
-)
+from pyport.bridge import lexer
+from pyport.bridge.statements import Block, parse, walk
 
 
 @dataclass(frozen=True)
@@ -33,31 +26,52 @@ def decode(content: bytes) -> str:
 
 def without_comments(source: str) -> str:
     """The code alone, on the same lines."""
-    return _COMMENT.sub(lambda m: m["string"] or m["continued"] or "\n" * m[0].count("\n"), source)
+    pieces, position = [], 0
+    for token in lexer.tokens(source):
+        if token.kind == "comment":
+            pieces += [source[position : token.start], "..." * token.text.startswith(".")]
+            pieces.append("\n" * token.text.count("\n"))
+            position = token.end
+    return "".join(pieces) + source[position:]
+
+
+def same_code(a: str, b: str) -> bool:
+    """Whether two sources differ only in comments, spacing and the way that statements are ended."""
+
+    def words(source: str) -> list[list[str]]:
+        statements = (node for node in walk(parse(source)) if not isinstance(node, Block))
+        return [[{"": ",", "\n": ";"}.get(token.text, token.text) for token in each.tokens] for each in statements]
+
+    return words(a) == words(b)
+
+
+def functions(source: str) -> list[Block]:
+    """Every function that the source defines."""
+    return [node for node in walk(parse(source)) if isinstance(node, Block) and node.keyword == "function"]
+
+
+def signature_of(function: Block) -> Signature:
+    """Its name is empty if its first line is too broken to show one."""
+    tokens, sign = function.head.tokens, function.head.assignment or 0
+    name = next((token.text for token in tokens[sign + 1 : sign + 2] if token.kind == "name"), "")
+    parameters = tuple(
+        token.text
+        for before, token in pairwise(tokens[sign + 1 :])
+        if token.depth == 1 and before.text in ("(", ",") and (token.kind == "name" or token.text in ("~", "!"))
+    )
+    outputs = tuple(token.text for token in tokens[:sign] if token.kind == "name")
+    return Signature(name, parameters, outputs, function.line, function.last_line)
 
 
 def signatures(source: str) -> list[Signature]:
-    """Every function that the source defines."""
-    code = without_comments(source)
-    matches = list(_FUNCTION.finditer(code))
-    lines = [code.count("\n", 0, match.start()) + 1 for match in matches]
-    ends = [line - 1 for line in lines[1:]] + [code.rstrip().count("\n") + 1]
-    return [
-        Signature(
-            match["name"],
-            tuple(re.findall(r"(?:^|,)[\s.]*(\w+|~)", match["parameters"] or "")),
-            tuple(re.findall(r"\w+", match["outputs"] or match["output"] or "")),
-            line,
-            end,
-        )
-        for match, line, end in zip(matches, lines, ends, strict=False)
-    ]
+    return [signature for signature in map(signature_of, functions(source)) if signature.name]
 
 
 def signature(source: str) -> Signature | None:
     """The function that a function file offers; None for a script."""
-    is_function = re.match(r"\s*function\b", without_comments(source))
-    return next(iter(signatures(source)), None) if is_function else None
+    first = next(iter(parse(source)), None)
+    offered = signature_of(first) if isinstance(first, Block) and first.keyword == "function" else None
+    return offered if offered and offered.name else None
 
 
 def read_folder(folder: Path) -> dict[str, str]:

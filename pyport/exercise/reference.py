@@ -6,16 +6,23 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pyport.bridge import mfile
+from pyport.bridge import lexer, mfile
 from pyport.errors import PyportError
 from pyport.exercise.model import Absence, Exercise, Function, Part, Tolerance, case_of, signature_of
 
 MAX_DATA_BYTES = 100 * 10**6
-_FILE_NAME = re.compile(r"""(?<![\w)\]}.'])'([^'\n]+)'|"([^"\n]+)"|\bload\s+(?:-\w+\s+)*([\w./\\~-]+)""")
 
 
 def _file_names(code: str) -> list[str]:
-    return ["".join(groups) for groups in _FILE_NAME.findall(mfile.without_comments(code))]
+    """Each string, and the file in each `load file`."""
+    names, loading = [], False
+    for token in lexer.code_tokens(code):
+        if token.kind == "word" and token.text.startswith("-"):
+            continue
+        if token.kind == "string" or (loading and token.kind == "word"):
+            names.append(lexer.text_of(token))
+        loading = token.text == "load"
+    return [name for name in names if name]
 
 
 def _existing(name: str, folder: Path) -> Path | None:

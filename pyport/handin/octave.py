@@ -11,12 +11,6 @@ from pyport.handin.files import HandIn, limit_size
 from pyport.result import Excerpt, Place
 from pyport.sandbox.calls import OctaveProgram
 
-_BLOCKS = re.compile(
-    r"""(?<![\w)\]}.'])'[^'\n]*'|"[^"\n]*"|[()\[\]{}]|(?<![.\w])"""
-    r"(?:function|if|for|parfor|while|switch|try|unwind_protect|do|until"
-    r"|end(?:function|if|for|parfor|while|switch|_try_catch|_unwind_protect)?)\b"
-)
-
 
 def read(handin: HandIn, data: Mapping[str, bytes]) -> Contents:
     texts = {f: mfile.decode(b) for f, b in sorted((handin.library | handin.code).items()) if f.lower().endswith(".m")}
@@ -29,27 +23,13 @@ def read(handin: HandIn, data: Mapping[str, bytes]) -> Contents:
         if main:  # Octave calls it by its file's name, unless a download has spoilt that
             name = stem if re.fullmatch(r"[A-Za-z]\w*", stem, re.ASCII) else main.name
             every.append(OctaveDefinition(name, file, main, text, every, files))
-        lines = mfile.without_comments(text).split("\n")
-        for signature in mfile.signatures(text)[1 if main else 0 :]:
-            alone = OctaveDefinition(signature.name, file, signature, _alone(lines, signature), every, files)
-            every.append(alone)
+        for function in mfile.functions(text)[1 if main else 0 :]:
+            signature = mfile.signature_of(function)
+            alone = "\n" * (function.line - 1) + text[function.start : function.end] + "\n"  # on its own lines
+            if signature.name:
+                every.append(OctaveDefinition(signature.name, file, signature, alone, every, files))
     definitions = [definition for definition in every if definition.place.file in handin.code]
     return Contents(definitions, {(file, None): text for file, text in texts.items()}, left_beside=handin.left_beside)
-
-
-def _alone(lines: list[str], signature: mfile.Signature) -> str:
-    """One function out of a longer file, on its own line numbers."""
-    code = "\n".join(lines[signature.line - 1 : signature.last_line])
-    blocks = brackets = 0
-    for token in _BLOCKS.finditer(code):
-        word = token[0]
-        brackets += (word in "([{") - (word in ")]}")
-        if word[0].isalpha() and not brackets:
-            blocks += -1 if word.startswith(("end", "until")) else 1
-            if not blocks:
-                code = code[: token.end()]
-                break
-    return "\n" * (signature.line - 1) + code + "\n"
 
 
 class OctaveDefinition(Definition):
