@@ -26,6 +26,7 @@ set_robust_list set_tid_address setitimer sigaltstack stat statfs statx sysinfo 
 unlinkat wait4 write writev"""
 _REFUSED = "chmod fchmod fchmodat fork kill socket socketpair tgkill truncate vfork"
 _CLONE_THREAD = 0x10000
+_O_PATH = 0o10000000  # Pythons built against an old C library, as conda-forge's are, may lack os.O_PATH
 _HARMLESS_FCNTL = (0, 1, 2, 3, 4, 1030)  # duplicate a descriptor, and get or set its flags
 _HARMLESS_IOCTL = (0x5401, 0x5413, 0x5450, 0x5451)  # is it a terminal, how wide, close on exec
 
@@ -92,7 +93,7 @@ class Ruleset:
         import py_landlock as landlock
 
         try:
-            descriptor = os.open(path, os.O_PATH | os.O_CLOEXEC)
+            descriptor = os.open(path, _O_PATH | os.O_CLOEXEC)
         except OSError:
             return
         try:
@@ -131,7 +132,9 @@ def system_call_filter() -> str:
     for name, position in (("open", 1), ("openat", 2)):
         for mask, value in ((os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR)):
             rules.add_rule(seccomp.ALLOW, name, masked(position, mask, value))
-    with open(os.memfd_create("filter"), "w+b") as file:
-        rules.export_bpf(file)
-        file.seek(0)
-        return base64.b64encode(file.read()).decode()
+    # libseccomp writes only to a descriptor. A pipe needs no disk, and holds far more than these 2 kB.
+    reading, writing = os.pipe()
+    with open(reading, "rb") as program:
+        with open(writing, "wb") as file:
+            rules.export_bpf(file)
+        return base64.b64encode(program.read()).decode()
