@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 import pyport
+from pyport.classroom import SYSTEMS
 from pyport.errors import PyportError
 from pyport.report.text import inert
 from pyport.result import Result
 from pyport.sandbox.limits import Limits
 
-PASSED, FAILED, UNCHECKED, INTERRUPTED = 0, 1, 2, 130
+PASSED, FAILED, UNCHECKED, NO_CONFINEMENT, INTERRUPTED = 0, 1, 2, 3, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -32,13 +33,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "trust" in options:  # judging multiplies no large matrices, and idle BLAS threads slow the hand-in
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        return int(run(**options))
+        status = int(run(**options))
+        sys.stdout.flush()  # a full disk shows only now
+        return status
     except PyportError as error:
         _warn(error)
     except BrokenPipeError:
         sys.stdout = io.StringIO()  # or Python would try to flush it again on exit
     except OSError as error:
-        _warn(f"{error.filename}: {error.strerror}" if error.filename else error)
+        _warn(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error)
+        try:
+            sys.stdout.flush()
+        except OSError:
+            sys.stdout = io.StringIO()
     except KeyboardInterrupt:
         _warn("stopped")
         return INTERRUPTED
@@ -130,6 +137,21 @@ def _grade(**options: Any) -> int:
     return PASSED
 
 
+def _confinement() -> int:
+    """No hand-in is read or run here, so none can sway the answer."""
+    from pyport.sandbox.host import Sandbox, Settings
+    from pyport.sandbox.linux import NoConfinement
+
+    try:
+        with Sandbox(Settings()) as sandbox:
+            sandbox.start()
+    except NoConfinement as error:
+        _warn(error)
+        return NO_CONFINEMENT
+    _say("Hand-ins are confined on this system.")
+    return PASSED
+
+
 def _record(**options: Any) -> int:
     for file in pyport.record(**options):
         _say(f"Wrote {file}")
@@ -187,6 +209,9 @@ def _parser() -> argparse.ArgumentParser:
     add("source", metavar="SOURCE", help="a bulk download, or a folder with a file or folder for each student")
     add("--out", required=True, metavar="DIR", help="where the gradebook and the pages go")
     add("--assignment", metavar="NAME", help="the assignment's name in Canvas")
+    add("--system", choices=SYSTEMS, metavar="NAME", help="how to read the names, if in doubt: %(choices)s")
+    add("--worksheet", metavar="FILE", help="Moodle's offline grading worksheet, to fill in as moodle-import.csv")
+    add("--drop-absent", action="store_true", help="drop the students in DIR who are not in SOURCE")
     add("--jobs", type=int, metavar="N", help="hand-ins at a time (default: by the number of cores)")
 
     add = command(
@@ -234,6 +259,8 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command("record", _record, "record Octave's answers, so that checking needs no Octave", _trust_options)
     add("exercise", nargs="?", metavar="DIR", help="an exercise folder (default: pyport's own ex1)")
+
+    command("confinement", _confinement, "say whether hand-ins can be confined here; exit with 3 if not")
 
     add = command("install-octave", _install_octave, "install a private Octave (about 2 GB), without root")
     add("--if-missing", action="store_true", help="only if no Octave is found")

@@ -1,6 +1,8 @@
 """Where pyport's own files are."""
 
+import os
 from pathlib import Path
+from typing import Literal
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries octave/ and data/ inside the package; a checkout has them beside it.
@@ -10,7 +12,16 @@ DATA = _SHIPPED / "data"
 
 
 def cache_folder() -> Path:
-    """The user's folder for what pyport can make again."""
+    """The user's folder for what pyport can make again. Without a home, one that can be neither read nor made."""
+    return user_folder("user_cache_path") or Path(os.devnull, "pyport")
+
+
+def user_folder(kind: Literal["user_cache_path", "user_data_path"]) -> Path | None:
+    """None for a user who has no home folder, as in many containers."""
     import platformdirs
 
-    return platformdirs.user_cache_path("pyport", appauthor=False)
+    try:
+        folder: Path = getattr(platformdirs, kind)("pyport", appauthor=False)
+    except RuntimeError:
+        return None
+    return folder if folder.is_absolute() else None  # older releases of platformdirs leave the ~ in place

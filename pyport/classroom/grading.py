@@ -5,55 +5,31 @@ import hashlib
 import os
 import queue
 import re
-import zipfile
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
 from pathlib import Path
 
 from tqdm import tqdm
 
 from pyport.bridge.locate import find_octave
 from pyport.checking import PathLike, settings
-from pyport.classroom.roster import Roster, read_roster
+from pyport.classroom.plan import Request, planned
+from pyport.classroom.publishing import publish
 from pyport.classroom.store import Store
-from pyport.classroom.systems import Student
+from pyport.classroom.student import Label, Student
 from pyport.errors import PyportError
 from pyport.exercise import answers
 from pyport.exercise.model import Exercise
-from pyport.handin.files import CODE_LIMITS, UNREADABLE, HandIn, folder_entries, gather, zip_entries
+from pyport.handin.files import HandIn, composed, gather
 from pyport.judge.verdict import judge
-from pyport.preparation import chosen_exercise, with_answers
-from pyport.report import gradebook, pages
+from pyport.preparation import with_answers
+from pyport.report import pages
 from pyport.report.gradebook import Record
+from pyport.report.summary import Grades
 from pyport.resources import PACKAGE
-from pyport.result import MEANINGS, Finding, Result
+from pyport.result import Finding, Result
 from pyport.sandbox.host import Sandbox
 from pyport.sandbox.limits import Limits
-
-
-@dataclass(frozen=True)
-class Grades:
-    results: list[Record]  # as in results.json
-    system: str  # canvas, moodle, blackboard, gradescope or folder
-    unassigned: list[str]
-    checked: int  # the others were unchanged since the last run
-    files: list[Path]
-    kept: list[tuple[Path, Path]]  # a file that was not ours to replace, and where the new one went
-
-    def __str__(self) -> str:
-        counts = Counter(record["verdict"] for record in self.results)
-        verdicts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in MEANINGS if counts[verdict])
-        lines = [
-            f"{len(self.results)} students ({self.system}): {verdicts}",
-            f"{self.checked} checked, {len(self.results) - self.checked} unchanged since the last run",
-        ]
-        if self.unassigned:
-            lines.append(
-                f"Belonging to nobody: {', '.join(self.unassigned[:10])}{', ...' * (len(self.unassigned) > 10)}"
-            )
-        return "\n".join(lines + [f"Wrote {file}" for file in self.files])
 
 
 def grade(
@@ -63,6 +39,9 @@ def grade(
     exercise: PathLike | None = None,
     points: Mapping[str, float] | None = None,
     assignment: str | None = None,
+    system: str | None = None,
+    worksheet: PathLike | None = None,
+    drop_absent: bool = False,
     jobs: int | None = None,
     python: PathLike | None = None,
     trust: bool = False,
@@ -70,55 +49,37 @@ def grade(
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
 ) -> Grades:
-    """Judge every hand-in in a folder or a bulk download, and write the gradebook and pages to `out`."""
+    """Judge every hand-in in a folder or a bulk download, and write the gradebook and pages to `out`.
+
+    Students who are in `out` already but not in `source` are kept, unless `drop_absent`.
+    """
     if jobs is not None and jobs < 1:
         raise PyportError("jobs must be at least 1.")
-    folder, options = Path(out), settings(python, trust, timeout, memory, source, out, exercise)
+    options = settings(python, trust, timeout, memory, source, out, exercise, worksheet)
+    request = Request(Path(source), Path(out), exercise, seed, points, assignment, system, worksheet, drop_absent)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with contextlib.ExitStack() as stack:
-        roster = stack.enter_context(_opened(Path(source), folder))
-        count = min(jobs or min(cores + 1, 8), len(roster.students))  # one more fills the gaps between calls
+        plan = stack.enter_context(planned(request))
+        count = min(jobs or min(cores + 1, 8), len(plan.students))  # one more fills the gaps between calls
         sandboxes = [stack.enter_context(Sandbox(options)) for _ in range(count)]
-        task = with_answers(chosen_exercise(exercise, seed, points), sandboxes[0])
-        store = stack.enter_context(Store(folder))
-        run = _Run(task, store, sandboxes)
-        records = run.everyone(roster.students)
-        written = _write_reports(store, roster, records, task.title, assignment or task.title)
-        store.remove_except({*written, *(record["feedback"] for record in records)})
-    kept = [(folder / theirs, folder / ours) for theirs, ours in sorted(store.kept)]
-    return Grades(records, roster.system, roster.strays, len(run.checked), [folder / name for name in written], kept)
+        task = with_answers(plan.exercise, sandboxes[0])
+        store = stack.enter_context(Store(request.out))
+        plan.require_current(store)
+        run = _Run(task, store, sandboxes, plan.before)
+        return publish(plan, run.everyone(plan.students), len(run.checked), store)
 
 
-@contextlib.contextmanager
-def _opened(source: Path, out: Path) -> Iterator[Roster]:
-    if source.is_dir():
-        among = out.resolve().is_relative_to(source.resolve()) and not (out / ".pyport").is_dir()
-        if out.resolve() == source.resolve() or (among and any(file.suffix in CODE_LIMITS for file in out.rglob("*"))):
-            raise PyportError("The output folder must not be one that holds hand-ins.")
-        earlier = {state.parent.resolve() for state in source.glob("*/.pyport")}
-        roster = read_roster(folder_entries(source, {out.resolve(), *earlier}))
-        files = [entry.origin for student in roster.students for entry in student.entries]
-        if len(files) == 1 and zipfile.is_zipfile(source / files[0]):
-            raise PyportError(
-                f"{source} holds only {files[0]}. If that is the download, give the zip itself; "
-                "if it is one hand-in, use `pyport check`."
-            )
-        yield roster
-        return
-    if not source.exists():
-        raise PyportError(f"There is no file or folder {source}.")
-    try:
-        archive = zipfile.ZipFile(source)
-    except UNREADABLE as error:
-        raise PyportError(f"{source} is neither a folder nor a whole zip: {error}.") from None
-    with archive:
-        yield read_roster(zip_entries(archive))
+def _is_lasting(result: Result) -> bool:
+    """A fault of the machine or of pyport says nothing about the hand-in, so the next run must try again."""
+    return not any(finding.code in ("interrupted", "internal-error") for finding in result.findings)
 
 
 class _Run:
-    def __init__(self, exercise: Exercise, store: Store, sandboxes: Sequence[Sandbox]) -> None:
-        self.exercise, self.store, self.sandboxes = exercise, store, sandboxes
-        self.checked: list[str] = []
+    def __init__(
+        self, exercise: Exercise, store: Store, sandboxes: Sequence[Sandbox], before: Mapping[Label, Record]
+    ) -> None:
+        self.exercise, self.store, self.sandboxes, self.before = exercise, store, sandboxes, before
+        self.checked: list[Label] = []
         self._idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
         for sandbox in sandboxes:
             self._idle.put(sandbox)
@@ -140,9 +101,11 @@ class _Run:
                 raise
 
     def _one(self, student: Student) -> Record:
-        handin = gather(_submission(student), student.entries)
+        name, page = _submission(student), _page_name(student, self.before.get(student.label))
+        handin = HandIn(name, refusal=student.refusal) if student.refusal else gather(name, student.entries)
         fingerprint = _fingerprint(self._basis, student, handin)
-        if known := self.store.recall(student.source, fingerprint):
+        known = self.store.memory.recall(page, fingerprint)
+        if known and (self.store.folder / known["feedback"]).is_file():
             return known
         result = self._judged(handin)
         if self._stopped:  # its process was killed, so the result means nothing
@@ -150,16 +113,17 @@ class _Run:
         if student.superseded:
             message = f"A later upload replaces {', '.join(student.superseded)}."
             result.findings.append(Finding("earlier-attempt", message, note=True))
-        page = self.store.write(_page_name(student), pages.feedback(result, student.name).encode())
+        self.store.memory.forget(page)  # what was remembered goes with the page that is now replaced
         record = {
             "student": student.name,
             "id": student.id,
             "late": student.late,
             **result.to_json(),
-            "feedback": page,
+            "feedback": self.store.write(page, pages.feedback(result, student.name).encode()),
         }
-        self.store.remember(student.source, fingerprint, record)
-        self.checked.append(student.source)
+        if _is_lasting(result):
+            self.store.memory.remember(page, fingerprint, record)
+        self.checked.append(student.label)
         return record
 
     def _judged(self, handin: HandIn) -> Result:
@@ -171,13 +135,16 @@ class _Run:
 
 
 def _submission(student: Student) -> str:
-    return student.entries[0].path if len(student.entries) == 1 else student.name
+    return composed(student.entries[0].path) if len(student.entries) == 1 else student.name
 
 
-def _page_name(student: Student) -> str:
-    """Readable, valid on any system, and unique even where letter case is ignored."""
+def _page_name(student: Student, before: Record | None) -> str:
+    """Readable, valid on any system, and unique even where letter case is ignored. Once given, it stays."""
+    if before:
+        return re.sub(r"\.new\d*\.html$", ".html", before["feedback"])
     words = "-".join(re.findall(r"[^\W_]+", f"{student.name[:40]} {student.id[:20]}")).encode()[:150]
-    return f"feedback/{words.decode(errors='ignore')}-{hashlib.sha256(student.source.encode()).hexdigest()[:8]}.html"
+    mark = hashlib.sha256(ascii(student.label).encode()).hexdigest()[:8]
+    return f"feedback/{words.decode(errors='ignore')}-{mark}.html"
 
 
 def _basis(exercise: Exercise, sandbox: Sandbox) -> bytes:
@@ -209,17 +176,3 @@ def _fingerprint(basis: bytes, student: Student, handin: HandIn) -> str:
     for _, content in files:
         digest.update(content)
     return digest.hexdigest()
-
-
-def _write_reports(store: Store, roster: Roster, records: list[Record], title: str, assignment: str) -> list[str]:
-    written = [
-        store.write("index.html", pages.overview(title, records, roster.strays).encode()),
-        store.write("grades.csv", gradebook.grades(records)),
-    ]
-    if roster.system == "canvas":
-        written.append(store.write("canvas-import.csv", gradebook.canvas(records, assignment)))
-    elif roster.system == "moodle":
-        written.append(store.write("moodle-import.csv", gradebook.moodle(records)))
-    written.append(store.write("results.json", gradebook.results(records, roster.strays)))
-    written.append(store.write("junit.xml", gradebook.junit(records, title)))
-    return written

@@ -1,20 +1,17 @@
-"""Who handed in what: a course system's bulk download, or a folder of students."""
+"""Who handed in what. Every file ends with one hand-in or is listed as nobody's, and two people never become one."""
 
-import posixpath
-import re
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from pyport.classroom.systems import SYSTEMS, Reading, Student
+from pyport.classroom import SYSTEMS, contents, wrappers
+from pyport.classroom.student import Ambiguous, Hints, Reading, Student
+from pyport.classroom.systems import READERS, folder, gradescope
 from pyport.errors import PyportError
-from pyport.handin.files import CODE_LIMITS, DATA_SUFFIXES, Entry, leaves
+from pyport.handin.files import Entry, composed, is_litter, leaves
 
-# Names that a part of an exercise has, and a person does not.
-_PART = re.compile(
-    r"(?i)(ex(ercise)?_?\d+(_?multi|_?reg)?|main|utils?|helpers?|__init__|src|code|data|tests?"
-    r"|(compute|gradient|plot|warm|feature|normal)[\w]*)(\.\w+)?"
-)
-_NOT_A_STUDENT = re.compile(r"(?i)(readme|index|licen[cs]e|notes|requirements|grades|roster|ex\d+(data\d)?)\.\w+")
+_MAX_WRAPPERS = 8
+_MAX_DOWNLOADS = 10  # a folder with more in it is a class, and looking into each would be slow
 
 
 @dataclass(frozen=True)
@@ -24,68 +21,128 @@ class Roster:
     strays: list[str]
 
 
-def read_roster(entries: Iterable[Entry]) -> Roster:
+def read_roster(entries: Iterable[Entry], hints: Hints) -> Roster:
+    if hints.system not in (None, *SYSTEMS):
+        raise PyportError(f"There is no system {hints.system!r}. The choices are {', '.join(SYSTEMS)}.")
     every = sorted(entries, key=lambda entry: entry.path)
-    level = [entry for entry in every if not leaves(entry.origin)]
-    while True:
-        system, (students, used) = _recognised(level)
-        inner = _inside_wrapper(level) if system == "folder" else None
-        if inner is None:
-            break
-        level = inner
-    if not students:
+    roster = _unwrapped(every, hints, 0) or _plain(every, hints)
+    for student in roster.students:
+        student.entries = [entry for entry in student.entries if not _is_hidden(entry)]
+    _name_apart(roster.students)
+    roster.students.sort(key=lambda student: (student.name.casefold(), student.id, student.name))
+    return roster
+
+
+def _unwrapped(entries: list[Entry], hints: Hints, depth: int) -> Roster | None:
+    """A system's download at this level, or any class within the only folder or zip that is here."""
+    level = [entry for entry in entries if not leaves(entry.path)]
+    if found := _recognised(level, hints):
+        system, reading = found
+        if reading.doubt:
+            raise Ambiguous(reading.doubt)
+        return _roster(system, reading, entries)
+    work = folder.work(level)
+    if len(work) != 1 or depth == _MAX_WRAPPERS or hints.system == "single":
+        return None
+    ((top, wrapper),) = work.items()
+    name = composed(folder.owner(top, wrapper))
+    if any(name in label for label in hints.known):
+        return None
+    inner = wrappers.inside(top, wrapper)
+    roster = _unwrapped(inner, hints, depth + 1)
+    if not roster and hints.system in (None, "folder") and wrappers.holds_students(name, inner, hints):
+        roster = _roster("folder", folder.read([entry for entry in inner if not leaves(entry.path)]), inner)
+    if not (roster and roster.students):
+        return None
+    beside = _strays(entries, {entry.origin for entry in wrapper})
+    return Roster(roster.system, roster.students, sorted(beside + roster.strays))
+
+
+def _recognised(entries: list[Entry], hints: Hints) -> tuple[str, Reading] | None:
+    """The system whose names explain the most, if they explain at least as much as they leave."""
+    wanted = hints.system and hints.system.removesuffix("-groups")
+    found = []
+    for system, read in READERS.items():
+        if wanted in (None, system) and (reading := read(entries, hints)).students:
+            claimed = {origin for student in reading.students for origin in student.origins}
+            explained = len({entry.path.partition("/")[0] for entry in entries if entry.origin in claimed})
+            left = folder.work(entry for entry in entries if entry.origin not in claimed)
+            if wanted or explained >= len(left):
+                found.append((explained, system, reading, left))
+    if not found:
+        return None
+    _, system, reading, left = max(found, key=lambda candidate: candidate[0])
+    if not wanted and len(left) >= len(reading.students) and not reading.doubt:
+        doubt = (
+            f"Some are {system.title()}'s, but as many are not, such as {min(left)}. Pass --system {system} "
+            "to leave those out, or --system folder if each file or folder is another student's."
+        )
+        reading = Reading(reading.students, doubt)
+    return system, reading
+
+
+def _plain(entries: list[Entry], hints: Hints) -> Roster:
+    if hints.system not in (None, "folder", "single"):
+        raise PyportError(f"No file is named as --system {hints.system} expects.")
+    level = [entry for entry in entries if not leaves(entry.path)]
+    if not hints.system and wrappers.is_one_handin(level):
+        raise PyportError(
+            "No student's name was found: these are the files of one hand-in. "
+            "Put them in a folder that has the student's name, or use `pyport check`."
+        )
+    if not hints.system:
+        _refuse_classes_within(level)
+    reading = folder.read(level)
+    if not reading.students:
         raise PyportError(
             "No hand-ins were found. Give a bulk download, or a folder with a file or folder for each student."
         )
-    claimed = {entry.origin for entry in used}
-    strays = [entry.origin for entry in every if entry.origin not in claimed and not entry.origin.endswith("/")]
-    students.sort(key=lambda student: (student.name.casefold(), student.id, student.source))
-    return Roster(system, students, strays)
+    return _roster("folder", reading, entries)
 
 
-def _recognised(entries: list[Entry]) -> tuple[str, Reading]:
-    for system, reader in SYSTEMS.items():
-        students, used = reader(entries)
-        claimed = {entry.origin for entry in used}
-        # A few files named like a system's do not make a folder of students that system's download.
-        if students and len(_tops(used)) >= len(_work(entry for entry in entries if entry.origin not in claimed)):
-            return system, (students, used)
-    return "folder", _folder(entries)
+def _refuse_classes_within(level: list[Entry]) -> None:
+    """A download that lies beside something else must not pass for one student's work."""
+    work = folder.work(level)
+    for top, entries in work.items():
+        is_for_many = wrappers.FOR_MANY.fullmatch(name := folder.owner(top, entries))
+        if len(work) == 1 or not (is_for_many or len(work) <= _MAX_DOWNLOADS):
+            continue
+        inner = wrappers.inside(top, entries)
+        found = _recognised(inner, Hints())
+        if (found and len(found[1].students) > 1) or (
+            is_for_many and len(folder.work(inner)) > 1 and wrappers.holds_students(name, inner, Hints("folder"))
+        ):
+            raise Ambiguous(
+                f"{top} seems to hold several students' work. Give it by itself; several downloads can go into "
+                "one --out in turn. If it is one student's, pass --system folder."
+            )
 
 
-def _tops(entries: Iterable[Entry]) -> set[str]:
-    return {entry.path.partition("/")[0] for entry in entries}
+def _roster(system: str, reading: Reading, entries: list[Entry]) -> Roster:
+    claimed = {origin for student in reading.students for origin in student.origins}
+    if system == "gradescope":
+        claimed |= {entry.origin for entry in entries if entry.path == gradescope.METADATA}
+    return Roster(system, reading.students, _strays(entries, claimed))
 
 
-def _work(entries: Iterable[Entry]) -> set[str]:
-    """The files and folders at this level that may be someone's code."""
-    return _tops(e for e in entries if "/" in e.path or e.path.lower().endswith((*CODE_LIMITS, ".zip")))
+def _strays(entries: list[Entry], claimed: set[str]) -> list[str]:
+    """The files that are nobody's. Hidden ones matter only if they may hold code."""
+    left = (entry for entry in entries if entry.origin not in claimed and not entry.origin.endswith("/"))
+    return [entry.origin for entry in left if contents.is_work(entry.path) or not _is_hidden(entry)]
 
 
-def _inside_wrapper(entries: list[Entry]) -> list[Entry] | None:
-    """What the only folder holds, if that is the class and not one student's work."""
-    if len(work := _work(entries)) != 1:
-        return None
-    top = work.pop() + "/"
-    inner = [replace(e, path=e.path[len(top) :]) for e in entries if e.path.startswith(top) and e.path != top]
-    if not inner:
-        return None
-    if _recognised(inner)[0] != "folder" or _inside_wrapper(inner):
-        return inner
-    names = _work(inner)
-    people = [name for name in names if not _PART.fullmatch(name)]
-    return inner if len(people) > max(1, len(names) / 2) else None
+def _is_hidden(entry: Entry) -> bool:
+    """Whether it is hidden within a hand-in. The folders above that may have any name."""
+    return any(is_litter(part) and part in entry.origin.split("/") for part in entry.path.split("/"))
 
 
-def _folder(entries: list[Entry]) -> Reading:
-    students: dict[str, Student] = {}
-    used = []
-    for entry in entries:
-        top, slash, rest = entry.path.partition("/")
-        stem, suffix = posixpath.splitext(top)
-        if slash or not (_NOT_A_STUDENT.fullmatch(top) or suffix.lower() in (*DATA_SUFFIXES[1:], ".xlsx")):
-            name = top if slash else stem.removesuffix(".tar")  # a.py and a.pdf are one student's
-            student = students.setdefault(name, Student(name, source=name))
-            student.entries += [replace(entry, path=rest or top)] if rest or not slash else []
-            used.append(entry)
-    return list(students.values()), used
+def _name_apart(students: list[Student]) -> None:
+    """Give names their usual spelling, but leave no two students with the same name and id."""
+    alike = Counter((composed(student.name), student.id) for student in students)
+    taken = set()
+    for student in students:
+        if alike[composed(student.name), student.id] == 1:
+            student.name = composed(student.name)
+        while student.label in taken:
+            student.name += " (another)"
+        taken.add(student.label)

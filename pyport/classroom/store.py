@@ -1,23 +1,20 @@
-"""The output folder: what has been checked, and which files are ours to replace."""
+"""The output folder, and which of its files are ours to replace."""
 
 import hashlib
-import json
-import sqlite3
 import threading
+from collections import defaultdict
 from collections.abc import Collection
 from itertools import count
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from pyport.errors import PyportError
+from pyport.classroom.memory import Memory
 from pyport.files import write_atomically
+from pyport.handin.files import leaves
 
-_SCHEMA = """
-pragma locking_mode = exclusive; pragma journal_mode = wal; pragma synchronous = off;
-create table if not exists results (student text primary key, fingerprint text, record text);
-create table if not exists written (path text, digest text, primary key (path, digest));
-begin exclusive; commit;
-"""
+STATE = ".pyport"
+# A digest and a name on each line. It lies outside STATE, which people delete in order to start afresh.
+WRITTEN = ".pyport-written"
 
 
 def _digest(content: bytes) -> str:
@@ -29,60 +26,71 @@ class Store:
         self.folder = folder
         self.kept: list[tuple[str, str]] = []  # a file that was left alone, and where ours went
         self._lock = threading.Lock()
-        state = folder / ".pyport"
-        state.mkdir(parents=True, exist_ok=True)
-        self._db = sqlite3.connect(state / "state.db", timeout=0.2, isolation_level=None, check_same_thread=False)
+        (folder / STATE).mkdir(parents=True, exist_ok=True)
+        self.memory = Memory(folder / STATE / "state.db")
         try:
-            self._db.executescript(_SCHEMA)
-        except sqlite3.Error as error:
-            self._db.close()
-            if error.sqlite_errorname == "SQLITE_BUSY":
-                raise PyportError(f"Another pyport is writing to {folder}.") from None
-            raise PyportError(f"{state} cannot be used ({error}). Delete it to start afresh.") from None
-        for leftover in (*folder.glob(".*.*.part"), *folder.glob("feedback/.*.*.part")):
-            leftover.unlink()
+            self._written = self._read_list()
+            for place in ("", "feedback", STATE):
+                for leftover in (folder / place).glob(".*.*.part"):
+                    leftover.unlink()
+        except BaseException:
+            self.memory.close()
+            raise
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._db.close()
+        self.memory.close()
 
-    def _sql(self, statement: str, *values: str) -> list[Any]:
-        with self._lock:
-            return self._db.execute(statement, values).fetchall()
+    def _read_list(self) -> dict[str, set[str]]:
+        file = self.folder / WRITTEN
+        lines = file.read_text("utf-8", "replace").split("\n") if file.exists() else []
+        written = defaultdict(set)
+        for name, digest in [(line[66:], line[:64]) for line in lines] + self.memory.files_of_first_release():
+            if name and not leaves(name) and "\0" not in name:
+                written[name].add(digest)
+        return written
 
-    def recall(self, student: str, fingerprint: str) -> dict[str, Any] | None:
-        rows = self._sql("select record from results where student = ? and fingerprint = ?", student, fingerprint)
-        record: dict[str, Any] | None = json.loads(rows[0][0]) if rows else None
-        return record if record and (self.folder / record["feedback"]).is_file() else None
+    def _note(self, name: str, digest: str) -> None:
+        file = self.folder / WRITTEN
+        try:
+            with self._lock, file.open("ab") as lines:
+                lines.write(f"\n{digest}  {name}".encode())  # the break comes first, in case the last line was cut
+                self._written[name].add(digest)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(file)) from None
 
-    def remember(self, student: str, fingerprint: str, record: dict[str, Any]) -> None:
-        self._sql("insert or replace into results values (?, ?, ?)", student, fingerprint, json.dumps(record))
-
-    def _is_ours(self, name: str) -> bool:
+    def _on_disk(self, name: str) -> str | None:
+        """The digest of what has this name: None if nothing has, and "" if it is no plain file."""
         path = self.folder / name
         if path.is_symlink() or not path.is_file():
-            return False
-        return bool(self._sql("select 1 from written where path = ? and digest = ?", name, _digest(path.read_bytes())))
+            return "" if path.is_symlink() or path.exists() else None
+        return _digest(path.read_bytes())
 
     def write(self, name: str, content: bytes) -> str:
         """Write a file or, if someone else's is in the way, write beside it. Gives the name used."""
         stem, _, suffix = name.rpartition(".")
-        names = (name if k == 0 else f"{stem}.new{k if k > 1 else ''}.{suffix}" for k in count())
-        free = next(
-            n for n in names if self._is_ours(n) or not ((self.folder / n).exists() or (self.folder / n).is_symlink())
-        )
+        digest = _digest(content)
+        for k in count():
+            free = name if k == 0 else f"{stem}.new{k if k > 1 else ''}.{suffix}"
+            found = self._on_disk(free)
+            if found in (None, digest) or (found and found in self._written.get(free, ())):
+                break
         # Noted first, so that a kill between the two steps leaves no file that looks like someone else's.
-        self._sql("insert or ignore into written values (?, ?)", free, _digest(content))
-        write_atomically(self.folder / free, content)
+        self._note(free, digest)
+        if found != digest:
+            write_atomically(self.folder / free, content)
         if free != name:
             self.kept.append((name, free))
         return free
 
     def remove_except(self, names: Collection[str]) -> None:
-        """Remove our own unedited files that no longer belong, such as a departed student's page."""
-        for (name,) in self._sql("select distinct path from written"):
-            if name not in names and self._is_ours(name):
+        """Remove our own unedited files that no longer belong, such as a dropped student's page."""
+        for name in [name for name in self._written if name not in names]:
+            if (found := self._on_disk(name)) and found in self._written[name]:
                 (self.folder / name).unlink()
-                self._sql("delete from written where path = ?", name)
+            if not found or found in self._written[name]:
+                del self._written[name]
+        lines = [f"{digest}  {name}" for name, digests in sorted(self._written.items()) for digest in sorted(digests)]
+        write_atomically(self.folder / WRITTEN, "\n".join(lines).encode())

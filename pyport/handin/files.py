@@ -22,7 +22,12 @@ CODE_LIMITS = {".py": 2 * MB, ".m": 2 * MB, ".ipynb": 50 * MB}
 DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".data", ".mat", ".npy", ".npz")
 MAX_FILES, MAX_UNPACKED, MAX_READ, MAX_DATA, MAX_NESTING = 5000, 500 * MB, 100 * MB, 20 * MB, 3
 MAX_SOURCE, MAX_LINES, MAX_FUNCTIONS = 4 * MB, 50_000, 2000
-_LITTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv", "thumbs.db", "desktop.ini"}
+ENVIRONMENT_MARK = "pyvenv.cfg"
+_INSTALLED = re.compile(r"(bin|Scripts|[Ii]nclude|share|etc|lib64|Lib|lib/(python|pypy)[\d.t]*)(/|$)")
+_DEBRIS = re.compile(
+    r"(?is)__macosx|__pycache__|node_modules|site-packages|thumbs\.db|desktop\.ini|(\._|~\$).*"
+    r"|\.(ds_store|git|hg|svn|idea|vscode|ipynb_checkpoints|venv|tox|\w+_cache|pyport.*)"
+)
 UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
@@ -53,8 +58,14 @@ class HandIn:
     ages: dict[str, int] = field(default_factory=dict)
 
 
+def is_debris(name: str) -> bool:
+    """Whether a tool made this file or folder, so that it is nobody's work wherever it lies."""
+    return bool(_DEBRIS.fullmatch(name))
+
+
 def is_litter(name: str) -> bool:
-    return name.lower() in _LITTER or (name.startswith((".", "~$")) and name != "..")
+    """Whether this is left out of a hand-in. A student's own name may look the same."""
+    return is_debris(name) or name.lower() == "venv" or (name.startswith(".") and name != "..")
 
 
 def leaves(path: str) -> bool:
@@ -62,28 +73,47 @@ def leaves(path: str) -> bool:
     return bool(re.match(r"/|[A-Za-z]:/", path)) or ".." in path.split("/")
 
 
+def composed(name: str) -> str:
+    """The usual one of Unicode's spellings. macOS writes an accent as a character of its own."""
+    return unicodedata.normalize("NFC", name)
+
+
 def _displayed(name: str) -> str:
-    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
+    """Bytes that are not UTF-8 are spelt out, so that two names never become one."""
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
-def folder_entries(root: Path, skipped: Collection[Path] = ()) -> Iterator[Entry]:
+def _is_installed(path: str, environments: Collection[str]) -> bool:
+    """Whether `python -m venv` put this here. It may have been run in the very folder that holds the work."""
+    if not environments:
+        return False
+    starts = [0, *(slash.end() for slash in re.finditer("/", path))]
+    return any(path[:start] in environments and _INSTALLED.match(path, start) for start in starts)
+
+
+def folder_entries(
+    root: Path, skipped: Collection[Path] = (), ignored: Callable[[str], bool] = is_litter
+) -> Iterator[Entry]:
     """Every file under a folder, and an entry ending in / for each empty folder. No link is followed."""
     root = root.resolve()
     unread = [(str(root), "")]
+    environments = set()
     while unread:
         folder, prefix = unread.pop()
         try:
             with os.scandir(folder) as listing:
-                found = sorted((item for item in listing if not is_litter(item.name)), key=lambda i: i.name)
+                found = sorted((item for item in listing if not ignored(item.name)), key=lambda i: i.name)
         except OSError:
             yield Entry(prefix + "?.py", prefix + "?.py", 0, Path(folder).read_bytes)  # fails when read
             continue
-        if prefix and (not found or any(item.name == "pyvenv.cfg" for item in found)):
-            if not found:
-                yield Entry(prefix, prefix, 0, bytes)
-            continue
+        if prefix and not found:
+            yield Entry(prefix, prefix, 0, bytes)
+        if any(item.name == ENVIRONMENT_MARK for item in found):
+            environments.add(prefix)
         for item in found:
             path = prefix + _displayed(item.name)
+            if _is_installed(path, environments):
+                continue
             if item.is_symlink():
                 target = _displayed(os.path.relpath(os.path.realpath(item.path), root)).replace(os.sep, "/")
                 yield Entry(path, path, 0, bytes, target)
@@ -94,19 +124,16 @@ def folder_entries(root: Path, skipped: Collection[Path] = ()) -> Iterator[Entry
                 yield Entry(path, path, item.stat().st_size, Path(item.path).read_bytes)
 
 
-def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
+def zip_entries(archive: zipfile.ZipFile, ignored: Callable[[str], bool] = is_litter) -> Iterator[Entry]:
+    paths = _member_paths(archive)
+    environments = {p.removesuffix(ENVIRONMENT_MARK) for p in paths if posixpath.basename(p) == ENVIRONMENT_MARK}
     folders = {"/"}
-    for member in archive.infolist():
-        name = member.filename
-        if not member.flag_bits & 0x800:  # macOS writes UTF-8 without saying so
-            with contextlib.suppress(UnicodeError):
-                name = name.encode("cp437").decode()
-        path = re.sub(r"^(\./)+", "", unicodedata.normalize("NFC", name).replace("\\", "/"))
-        litter = [] if leaves(path) else [k for k, part in enumerate(path.split("/")) if is_litter(part)]
+    for member, path in zip(archive.infolist(), paths, strict=True):
+        litter = [] if leaves(path) else [k for k, part in enumerate(path.split("/")) if ignored(part)]
         if litter and (folder := "/".join(path.split("/")[: litter[0]]) + "/") not in folders:
             folders.add(folder)  # it may be all that there is of a student
             yield Entry(folder, folder, 0, bytes)
-        if litter or not path:
+        if litter or not path or _is_installed(path, environments):
             continue
         read = partial(_read_member, archive, member)
         link = None
@@ -116,6 +143,19 @@ def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
                 target = read().decode() if member.file_size < 4096 else "/"
                 link = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
         yield Entry(path, path, member.file_size, read, link)
+
+
+def _member_paths(archive: zipfile.ZipFile) -> list[str]:
+    # Some Windows tools separate with a backslash, but in GBK and Shift JIS that byte can be half of a letter.
+    uses_backslash = any(re.search(r"(^|[ -~])\\", name) for name in archive.namelist())
+    paths = []
+    for member in archive.infolist():
+        name, is_unicode = member.filename, bool(member.flag_bits & 0x800)
+        if not is_unicode:  # macOS writes UTF-8 without saying so
+            with contextlib.suppress(UnicodeError):
+                name, is_unicode = name.encode("cp437").decode(), True
+        paths.append(re.sub(r"^(\./)+", "", name.replace("\\", "/") if is_unicode or uses_backslash else name))
+    return paths
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
@@ -161,13 +201,17 @@ class _Reader:
                 self._take_file(entry, depth)
 
     def _take_file(self, entry: Entry, depth: int) -> None:
+        entry = replace(entry, path=composed(entry.path))
         suffix = posixpath.splitext(entry.path)[1].lower()
         if suffix == ".zip":
             self._take_archive(entry, depth + 1)
         elif suffix in CODE_LIMITS:
             if entry.size > CODE_LIMITS[suffix]:
                 raise Refused(f"{entry.path} is larger than the limit of {CODE_LIMITS[suffix] // MB} MB.")
-            self.handin.code[entry.path], self.handin.ages[entry.path] = self._read(entry), entry.age
+            content = self._read(entry)
+            if self.handin.code.setdefault(entry.path, content) != content:
+                raise Refused(f"It has two different files named {entry.path}.")
+            self.handin.ages[entry.path] = entry.age
         elif suffix in DATA_SUFFIXES and entry.size + sum(map(len, self.handin.data.values())) <= MAX_DATA:
             self.handin.data[entry.path] = self._read(entry)
         else:
@@ -210,7 +254,7 @@ def limit_size(texts: Collection[str]) -> None:
 
 def open_handin(path: Path, with_neighbours: bool = False) -> HandIn:
     """A folder, an archive or one file. A file's neighbours may be other people's, so they are not read."""
-    name = _displayed(Path(os.path.abspath(path)).name)
+    name = composed(_displayed(Path(os.path.abspath(path)).name))
     if path.is_dir():
         entries = list(islice(folder_entries(path), MAX_FILES + 1))
         return gather(name, entries)

@@ -3,7 +3,9 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 from xml.etree import ElementTree
 
@@ -12,6 +14,34 @@ from pyport.result import FORMAT, PASSING
 
 # A result's JSON, with the fields student, id, late and feedback.
 Record = dict[str, Any]
+GRADES_HEADER = ("student", "id", "late", "verdict", "score", "findings")
+_FORMULA_STARTS = "=+-@\uff1d\uff0b\uff0d\uff20"
+
+
+@dataclass(frozen=True)
+class Book:
+    """A whole class, as results.json holds it."""
+
+    records: list[Record]
+    strays: list[str]
+    system: str
+    title: str  # the exercise's
+    points: dict[str, float] = field(default_factory=dict)
+    assignment: str = ""  # its name in Canvas, if one was given
+    teams: bool = False  # whether Moodle's ids are known to be teams'
+
+    @property
+    def max_score(self) -> float:
+        return float(self.records[0]["max_score"])
+
+
+def label_of(record: Record) -> tuple[str, str]:
+    return record["student"], record["id"]
+
+
+def shown(label: tuple[str, str]) -> str:
+    name, id_ = label
+    return f"{name} ({id_})" if id_ else name
 
 
 def mistakes(record: Record) -> list[str]:
@@ -25,12 +55,16 @@ def score_text(score: float | None) -> str:
 def _cell(text: str) -> str:
     """Text that no spreadsheet runs. Where the list separator is a semicolon, one would start a new cell."""
     text = one_line(text).replace(";", ",")
-    return "'" + text if text.lstrip()[:1] in set("=+-@\uff1d\uff0b\uff0d\uff20") else text
+    return "'" + text if text.lstrip().startswith(tuple(_FORMULA_STARTS)) else text
 
 
-def _csv(rows: Iterable[Sequence[str]]) -> bytes:
+def _csv(rows: Iterable[Iterable[str]]) -> bytes:
+    return _verbatim_csv(map(_cell, row) for row in rows)
+
+
+def _verbatim_csv(rows: Iterable[Iterable[str]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows([map(_cell, row) for row in rows])
+    csv.writer(text).writerows(rows)
     return text.getvalue().encode("utf-8-sig")  # without the BOM, Excel misreads names
 
 
@@ -46,12 +80,12 @@ def grades(records: Sequence[Record]) -> bytes:
         )
         for record in records
     ]
-    return _csv([("student", "id", "late", "verdict", "score", "findings"), *rows])
+    return _csv([GRADES_HEADER, *rows])
 
 
-def canvas(records: Sequence[Record], assignment: str) -> bytes:
+def canvas(records: Sequence[Record], assignment: str, max_score: float) -> bytes:
     rows = [(record["student"], record["id"], "", score_text(record["score"])) for record in records]
-    possible = ("Points Possible", "", "", score_text(records[0]["max_score"]))
+    possible = ("Points Possible", "", "", score_text(max_score))
     return _csv([("Student", "ID", "Section", assignment), possible, *rows])
 
 
@@ -60,9 +94,28 @@ def moodle(records: Sequence[Record]) -> bytes:
     return _csv([("Identifier", "Full name", "Grade", "Last modified (grade)"), *rows])
 
 
-def results(records: Sequence[Record], strays: Sequence[str]) -> bytes:
-    lines = ",\n".join(map(json.dumps, records))
-    return f'{{"format": {FORMAT}, "unassigned": {json.dumps(strays)}, "results": [\n{lines}\n]}}\n'.encode()
+def worksheet(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:
+    """Moodle's own cells, changed only where one could run as a formula.
+
+    The last column stays as it is: it holds the teacher's comments, which Moodle reads back.
+    """
+    formula = re.compile(rf"(^|[;\r\n])\s*[{re.escape(_FORMULA_STARTS)}].")
+    safe = ([*(_cell(cell) if formula.search(cell) else cell for cell in row[:-1]), row[-1]] for row in rows)
+    return _verbatim_csv([header, *safe])
+
+
+def results(book: Book) -> bytes:
+    about = {
+        "format": FORMAT,
+        "system": book.system,
+        "exercise": book.title,
+        "points": book.points,
+        "assignment": book.assignment,
+        "teams": book.teams,
+        "unassigned": book.strays,
+    }
+    lines = ",\n".join(map(json.dumps, book.records))
+    return f'{json.dumps(about)[:-1]}, "results": [\n{lines}\n]}}\n'.encode()
 
 
 def junit(records: Sequence[Record], title: str) -> bytes:
@@ -70,7 +123,7 @@ def junit(records: Sequence[Record], title: str) -> bytes:
     suite = ElementTree.Element("testsuite", name=one_line(title), tests=str(len(records)))
     counts = {"failure": 0, "error": 0}
     for record in records:
-        name = f"{record['student']} ({record['id']})" if record["id"] else record["student"]
+        name = shown(label_of(record))
         case = ElementTree.SubElement(suite, "testcase", classname=one_line(title), name=one_line(name))
         if record["verdict"] not in PASSING:
             kind = "error" if record["verdict"] == "unchecked" else "failure"

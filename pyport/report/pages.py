@@ -45,7 +45,7 @@ def feedback(result: Result, title: str | None = None) -> str:
     )
 
 
-def overview(title: str, records: Sequence[Record], strays: Sequence[str]) -> str:
+def overview(title: str, records: Sequence[Record], strays: Sequence[str], advice: Sequence[str]) -> str:
     judged = (record for record in records if record["verdict"] != "unchecked")
     return _template("index.html").render(
         title=title,
@@ -54,5 +54,6 @@ def overview(title: str, records: Sequence[Record], strays: Sequence[str]) -> st
         common=Counter(code for record in judged for code in mistakes(record)).most_common(8),
         waiting=[record for record in records if record["verdict"] == "unchecked"],
         strays=strays,
+        advice=advice,
         urgency=_URGENCY,
     )

@@ -1,4 +1,3 @@
-import csv
 import json
 import os
 import signal
@@ -9,17 +8,13 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from classes import rows
 from generated_class import write_class
 from support import NUMPY, RIGHT, WRONG, command, cost, descent, notebook, port, write, zipped
 
 import pyport
 
 COST_FILE, DESCENT_FILE = NUMPY + cost(), NUMPY + "from computeCost import computeCost\n" + descent()
-
-
-def rows(file):
-    with open(file, encoding="utf-8-sig", newline="") as text:
-        return list(csv.reader(text))
 
 
 @pytest.fixture(params=["zipped", "unzipped"])
@@ -58,8 +53,8 @@ def test_canvas(grade, tmp_path):
     assert rows(tmp_path / "out/canvas-import.csv")[:4] == [
         ["Student", "ID", "Section", "Week 2"],
         ["Points Possible", "", "", "10"],
-        ["example_c", "13", "", ""],
         ["examplea", "11", "", "10"],
+        ["examplea", "12", "", "4"],
     ]
 
 
@@ -197,7 +192,7 @@ def test_a_second_run_checks_only_what_changed_and_keeps_edits(tmp_path):
     write(source, {"b.py": RIGHT})
     (source / "c.py").unlink()
     write(out, {"grades.csv": "edited"})
-    grades = pyport.grade(source, out)
+    grades = pyport.grade(source, out, drop_absent=True)
     assert (grades.checked, len(list(out.glob("feedback/*")))) == (1, 2)
     assert [(out / name).read_text() for name in ("index.html", "grades.csv")] == ["the assistant's", "edited"]
     assert [new.name for _, new in grades.kept] == ["grades.new.csv", "index.new.html"]

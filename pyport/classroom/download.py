@@ -1,0 +1,31 @@
+"""Open what the user gave as the class: a folder or a zip."""
+
+import contextlib
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from pyport.classroom.roster import Roster, read_roster
+from pyport.classroom.store import STATE, WRITTEN
+from pyport.classroom.student import Hints
+from pyport.errors import PyportError
+from pyport.handin.files import CODE_LIMITS, UNREADABLE, folder_entries, is_debris, zip_entries
+
+
+@contextlib.contextmanager
+def opened(source: Path, out: Path, hints: Hints) -> Iterator[Roster]:
+    if source.is_dir():
+        among = out.resolve().is_relative_to(source.resolve()) and not (out / STATE).is_dir()
+        if out.resolve() == source.resolve() or (among and any(file.suffix in CODE_LIMITS for file in out.rglob("*"))):
+            raise PyportError("The output folder must not be one that holds hand-ins.")
+        outputs = {mark.parent.resolve() for name in (STATE, WRITTEN) for mark in source.glob(f"*/{name}")}
+        yield read_roster(folder_entries(source, {out.resolve(), *outputs}, is_debris), hints)
+        return
+    if not source.exists():
+        raise PyportError(f"There is no file or folder {source}.")
+    try:
+        archive = zipfile.ZipFile(source)
+    except UNREADABLE as error:
+        raise PyportError(f"{source} is neither a folder nor a whole zip: {error}.") from None
+    with archive:
+        yield read_roster(zip_entries(archive, is_debris), hints)
