@@ -11,3 +11,9 @@ if ! python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>
 fi
 "$python" -m venv "$root/venv"
 "$root/venv/bin/pip" install --quiet "$root"/source/octave_pyport-*.whl
+
+# Hand-ins can import NumPy, SciPy, pandas and matplotlib. For more packages, uncomment this and name them:
+# "$root/venv/bin/pip" install --quiet scikit-learn seaborn
+
+# Hand-ins in Octave, and --seed, need Octave. To add it, uncomment this:
+# apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends octave
