@@ -1,21 +1,28 @@
-"""gradientDescent and the descent in `fit`, beside Octave and the textbook NumPy loop. 1,500 steps each."""
+"""gradientDescent and the descent in `fit`, beside Octave and the textbook NumPy loop. 1,500 steps each.
 
+Every time is the best of its runs, since other work on the machine can only add to it.
+"""
+
+import os
+import sys
 import tempfile
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
-from timing import median
+from timing import best
 
 import pyport
 from pyport.lesson.fitting import descend
 
 STEPS, ALPHA = 1500, 0.01
+# Left alone, glibc hands each large temporary back to the kernel, which more than doubles Octave's time.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(10**9), "MALLOC_TRIM_THRESHOLD_": str(10**9)}
 TIMED = """function [seconds, theta] = timed(X, y, runs)
 for k = 1:runs + 1
     tic; theta = gradientDescent(X, y, zeros(columns(X), 1), 0.01, 1500); times(k) = toc;
 end
-seconds = median(times(2:end));
+seconds = min(times(2:end));
 end
 """
 
@@ -34,9 +41,9 @@ def measure(timed, X, y, runs):
     zeros = np.zeros((X.shape[1], 1))
     octave, theta = timed(X, y, runs)
     octave = octave.item()
-    ours = median(lambda: pyport.gradientDescent(X, y, zeros, ALPHA, STEPS), runs)
-    plain = median(lambda: textbook(X, y, zeros), runs)
-    condensed = median(lambda: descend(X, y, ALPHA, STEPS), runs)
+    ours = best(lambda: pyport.gradientDescent(X, y, zeros, ALPHA, STEPS), runs)
+    plain = best(lambda: textbook(X, y, zeros), runs)
+    condensed = best(lambda: descend(X, y, ALPHA, STEPS), runs)
     error = abs(descend(X, y, ALPHA, STEPS)[0] / theta - 1).max()
     tracemalloc.start()
     pyport.gradientDescent(X, y, zeros, ALPHA, 3)
@@ -60,8 +67,10 @@ def main():
         Path(folder, "timed.m").write_text(TIMED)
         timed = octave.load(Path(folder, "timed.m"))
         measure(timed, course.X, course.y, 51)
-        measure(timed, X, y, 3)
+        measure(timed, X, y, 7)
 
 
 if __name__ == "__main__":
+    if not KEEP_MEMORY.items() <= os.environ.items():  # read only when a process starts; Octave inherits them
+        os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | KEEP_MEMORY)
     main()

@@ -23,6 +23,11 @@ def median(action, runs):
     return statistics.median(seconds(action) for _ in range(runs))
 
 
+def best(action, runs):
+    action()
+    return min(seconds(action) for _ in range(runs))
+
+
 def run(*command, expect=(0,), **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     if done.returncode not in expect:
