@@ -5,11 +5,13 @@ Each makes its sandbox first and imports the rest afterwards, so that both load 
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from pyport.result import Result
 from pyport.sandbox.host import Sandbox, Settings
 from pyport.sandbox.limits import Limits
+from pyport.values.tolerance import Tolerance
 
 PathLike = str | os.PathLike[str]
 
@@ -30,15 +32,18 @@ def check(
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
     draw: bool = False,
+    explain: bool = False,
 ) -> Result:
     """Judge one hand-in: a file, a notebook, a folder or a zip. `draw` gets a right descent's path for a page."""
     with Sandbox(settings(python, trust, timeout, memory, path, exercise)) as sandbox:
         from pyport.handin.files import open_handin
-        from pyport.judge.verdict import judge
+        from pyport.judging import judge
         from pyport.preparation import chosen_exercise, with_answers
+        from pyport.running.sandboxed import SandboxRunner
 
         handin = open_handin(Path(path))
-        return judge(handin, with_answers(chosen_exercise(exercise, seed, points), sandbox), sandbox, draw)
+        task = with_answers(chosen_exercise(exercise, seed, points), sandbox)
+        return judge(handin, task, SandboxRunner(sandbox), draw, explain)
 
 
 def compare(
@@ -47,38 +52,39 @@ def compare(
     calls: str | Sequence[str],
     *,
     setup: str = "",
-    rtol: float = 1e-9,
-    atol: float = 1e-12,
+    rtol: float = Tolerance.rtol,
+    atol: float = Tolerance.atol,
     python: PathLike | None = None,
     trust: bool = False,
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
+    explain: bool = False,
 ) -> Result:
     """Judge the translation of any Octave function, on calls written in Octave."""
     with Sandbox(settings(python, trust, timeout, memory, reference, port)) as sandbox:
-        from pyport.exercise.model import Tolerance
         from pyport.exercise.reference import from_reference
         from pyport.handin.files import open_handin
-        from pyport.judge.verdict import judge
+        from pyport.judging import judge
         from pyport.preparation import with_answers
+        from pyport.running.sandboxed import SandboxRunner
 
         listed = [calls] if isinstance(calls, str) else calls
         exercise = from_reference(Path(reference), listed, setup, Tolerance(rtol, atol))
         handin = open_handin(Path(port), with_neighbours=True)
-        return judge(handin, with_answers(exercise, sandbox), sandbox)
+        return judge(handin, with_answers(exercise, sandbox), SandboxRunner(sandbox), explain=explain)
 
 
 def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: float = Limits.seconds) -> list[Path]:
     """Record a live Octave's answers into an exercise folder or, without one, into pyport itself."""
     from pyport.exercise import answers
-    from pyport.exercise.ex1.definition import parity_exercise
+    from pyport.exercises.ex1.definition import parity_exercise
     from pyport.preparation import chosen_exercise
-    from pyport.sandbox.runner import Runner
+    from pyport.running import reference
 
     written = []
     with Sandbox(settings(None, trust, timeout, Limits.megabytes)) as sandbox:
         for each in [chosen_exercise(exercise), *([] if exercise else [parity_exercise()])]:
-            replies = answers.ask(each, Runner(sandbox).replies)
+            replies = answers.ask(each, partial(reference.replies, sandbox))
             answers.answered(each, replies, "live")  # raises if Octave failed anywhere
             assert each.answers_file
             answers.save(each, replies, each.answers_file)

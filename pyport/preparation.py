@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from pyport.bridge.locate import require_octave
@@ -13,7 +14,6 @@ from pyport.exercise import answers
 from pyport.exercise.model import Exercise
 from pyport.resources import cache_folder
 from pyport.sandbox.host import Sandbox
-from pyport.sandbox.runner import Runner
 
 
 def chosen_exercise(
@@ -21,7 +21,7 @@ def chosen_exercise(
 ) -> Exercise:
     """The exercise in a folder, or ex1."""
     if folder is None:
-        from pyport.exercise.ex1.definition import ex1_exercise
+        from pyport.exercises.ex1.definition import ex1_exercise
 
         exercise = ex1_exercise()
     else:
@@ -62,7 +62,9 @@ def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
     if not reaches_out and (known := answers.load(exercise, cached)):
         return known
     require_octave(need)
-    replies = answers.ask(exercise, Runner(sandbox).replies)
+    from pyport.running import reference
+
+    replies = answers.ask(exercise, partial(reference.replies, sandbox))
     live = answers.answered(exercise, replies, "live")
     with contextlib.suppress(OSError):  # a read-only home costs only time
         answers.save(exercise, replies, cached)

@@ -60,6 +60,11 @@ class Used:
     name: str
     place: Place
     convention: str
+    verb: str = "Called"  # "Ran" for a loop, and "Found" where nothing could be run
+
+    def __str__(self) -> str:
+        arrays = "" if self.verb == "Found" else f"; arrays: {self.convention}"
+        return f"{self.verb} {self.name} ({self.place}){arrays}."
 
 
 @dataclass(frozen=True)
@@ -97,10 +102,16 @@ class Result:
     answered_by: str = ""
     excerpts: list[Excerpt] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
+    log: list[str] = field(default_factory=list)  # what was run, seen and tried, for --explain
 
     @property
     def passed(self) -> bool:
         return self.verdict in PASSING
+
+    @property
+    def compared(self) -> bool:
+        """Whether anything at all was compared with Octave's answers."""
+        return any(used.verb != "Found" for used in self.used)
 
     @property
     def max_score(self) -> float:

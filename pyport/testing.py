@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from pyport.exercise.model import Case, Tolerance
 from pyport.guest import wire
-from pyport.judge import comparison, diagnosis
-from pyport.result import Finding
+from pyport.findings import finding
+from pyport.result import Place
+from pyport.values import comparison, diagnosis
+from pyport.values.cases import Case
+from pyport.values.tolerance import Tolerance
 
 
-def assert_parity(port: Any, original: Any, *arguments: Any, rtol: float = 1e-9, atol: float = 1e-12) -> None:
+def assert_parity(port: Any, original: Any, *arguments: Any, rtol: float = Tolerance.rtol, atol: float = Tolerance.atol) -> None:
     """Compare two values, or call two functions with the same arguments and compare what they return.
 
     A tuple stands for several outputs. A flat array stands for a row or a column. Given functions, more
@@ -36,7 +38,7 @@ def assert_parity(port: Any, original: Any, *arguments: Any, rtol: float = 1e-9,
         agrees = partial(comparison.agrees, tolerance=tolerance, exact=True)
         rerun = partial(_rerun, port, arguments) if callable(port) else None
         for found in diagnosis.diagnose(names, [(case, actual)], agrees, rerun):
-            guide = Finding(found.code, found.message, guide=found.guide).guide_path
+            guide = finding(found.code, Place(), *found.details).guide_path
             lines.append(f"{found.code}: {found.message}" + (f" See {guide}" if guide else ""))
         raise AssertionError("\n".join(lines))
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from pyport.bridge import protocol
 from pyport.errors import PyportError
-from pyport.exercise.model import Case, Exercise, Function
+from pyport.exercise.model import Exercise, Function
 from pyport.files import write_atomically
 from pyport.guest.wire import Unsupported
+from pyport.values.cases import Case
 
 FORMAT = 1
 # Runs code beside .m sources and data files, and returns its replies.

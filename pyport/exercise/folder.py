@@ -1,15 +1,17 @@
 """An exercise of one's own: a folder of .m files and data, with an exercise.toml."""
 
-import difflib
 import tomllib
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pyport.bridge import mfile
 from pyport.errors import PyportError
-from pyport.exercise.model import Exercise, Function, Part, Tolerance, case_of, signature_of
+from pyport.exercise.model import Absence, Exercise, Function, Part, case_of, signature_of
 from pyport.exercise.reference import named_files
+from pyport.values.cases import Case, Role
+from pyport.values.tolerance import Tolerance
 
 FORMAT = 1
 ANSWERS = "answers.json"
@@ -20,17 +22,22 @@ class _BadKey(Exception):
         super().__init__(f"{key}: {problem}")
 
 
-def read_exercise(folder: Path) -> Exercise:
+def read_exercise(folder: Path, originals: Path | None = None, data: Path | None = None) -> Exercise:
+    """The .m files and the data are in the folder, unless they are said to be elsewhere."""
     file = folder if folder.suffix == ".toml" else folder / "exercise.toml"
     if not file.is_file():
         raise PyportError(f"{folder} is not an exercise: it has no exercise.toml.")
     try:
-        return _exercise(tomllib.loads(mfile.decode(file.read_bytes())), file.parent)
-    except (tomllib.TOMLDecodeError, RecursionError, _BadKey) as error:
+        table = tomllib.loads(mfile.decode(file.read_bytes()))
+    except (ValueError, RecursionError) as error:  # tomllib lets Python's limit on the digits of a number through
+        raise PyportError(f"{file}: {str(error).partition('; use sys.')[0]}") from None
+    try:
+        return _exercise(table, file.parent, originals or file.parent, data or file.parent)
+    except _BadKey as error:
         raise PyportError(f"{file}: {error}") from None
 
 
-def _exercise(table: dict[str, Any], folder: Path) -> Exercise:
+def _exercise(table: dict[str, Any], folder: Path, originals: Path, data_folder: Path) -> Exercise:
     if table.get("format") != FORMAT or isinstance(table["format"], bool):
         raise _BadKey("format", f"must be {FORMAT}, the format that this pyport reads")
     _only(table, "", ("format", "title", "setup", "rtol", "atol", "functions"))
@@ -40,26 +47,26 @@ def _exercise(table: dict[str, Any], folder: Path) -> Exercise:
     listed = _typed(table.get("functions"), "functions", dict, "one [functions.NAME] table for each function")
     if not listed:
         raise _BadKey("functions", "must have at least one function")
-    sources = mfile.read_folder(folder)
+    sources = mfile.read_folder(originals)
     functions = tuple(_function(name, entry, sources) for name, entry in listed.items())
     code = [setup, *listed, *(case.source for function in functions for case in function.cases)]
     sources = mfile.needed(sources, code)
-    data = named_files([*code, *sources.values()], folder)
+    data = named_files([*code, *sources.values()], data_folder)
     return Exercise(title, sources, data, setup, functions, tolerance, folder / ANSWERS)
 
 
 def _function(name: str, entry: Any, sources: dict[str, str]) -> Function:
     key = f"functions.{name}"
-    _only(_typed(entry, key, dict, "a table"), f"{key}.", ("calls", "points"))
+    _only(_typed(entry, key, dict, "a table"), f"{key}.", ("calls", "points", "parts", "minor", "need"))
     try:
         signature = signature_of(sources, name)
     except PyportError as error:
         raise _BadKey(key, error) from None
     calls = entry.get("calls")
-    if not (isinstance(calls, list) and calls and all(isinstance(call, str) for call in calls)):
+    if not (isinstance(calls, list) and calls and all(isinstance(call, str | dict) for call in calls)):
         raise _BadKey(f"{key}.calls", f'must be a list of calls, such as ["{name}(1)"]')
     try:
-        cases = tuple(case_of(name, call) for call in calls)
+        cases = tuple(_case(name, call, f"{key}.calls.") for call in calls)
     except PyportError as error:
         raise _BadKey(f"{key}.calls", error) from None
 
@@ -69,13 +76,47 @@ def _function(name: str, entry: Any, sources: dict[str, str]) -> Function:
         amounts = [_amount(points.get(output), f"{key}.points.{output}") for output in outputs]
     else:
         amounts = [_amount(points, f"{key}.points") / len(outputs)] * len(outputs)
-    names = [name] if len(outputs) == 1 else [f"{name}.{output}" for output in outputs]
-    return Function(name, signature.parameters, outputs, tuple(map(Part, names, amounts)), cases)
+    names = {output: name if len(outputs) == 1 else f"{name}.{output}" for output in outputs}
+    names |= _typed(entry.get("parts", {}), f"{key}.parts", dict, "a table of names")
+    minor = _typed(entry.get("minor", []), f"{key}.minor", list, "a list of outputs")
+    _only(names, f"{key}.parts.", outputs)
+    _only(dict.fromkeys(map(str, minor)), f"{key}.minor.", outputs)
+    if set(minor) == set(outputs):
+        raise _BadKey(f"{key}.minor", "must leave one output that is not minor")
+    if not any(case.role in (Role.SHORT, Role.FULL) for case in cases):
+        raise _BadKey(f"{key}.calls", "must have a call that decides")
+    parts = tuple(
+        Part(_typed(names[output], f"{key}.parts.{output}", str, "text"), amount, output in minor)
+        for output, amount in zip(outputs, amounts, strict=True)
+    )
+    absence = _chosen(entry.get("need", "scored"), f"{key}.need", {each.value: each for each in Absence})
+    return Function(name, signature.parameters, outputs, parts, cases, absence)
+
+
+def _case(name: str, entry: str | dict[str, Any], prefix: str) -> Case:
+    if isinstance(entry, str):
+        return case_of(name, entry)
+    _only(entry, prefix, ("call", "label", "role", "may_stop"))
+    case = case_of(name, _typed(entry.get("call"), f"{prefix}call", str, "text"))
+    return replace(
+        case,
+        label=_typed(entry.get("label", case.label), f"{prefix}label", str, "text"),
+        role=_chosen(entry.get("role", "full"), f"{prefix}role", {role.name.lower(): role for role in Role}),
+        may_stop=_typed(entry.get("may_stop", False), f"{prefix}may_stop", bool, "true or false"),
+    )
+
+
+def _chosen(word: Any, key: str, choices: dict[str, Any]) -> Any:
+    if not isinstance(word, str) or word not in choices:
+        raise _BadKey(key, f"must be one of {', '.join(choices)}")
+    return choices[word]
 
 
 def _only(table: dict[str, Any], prefix: str, known: Collection[str]) -> None:
     for key in table:
         if key not in known:
+            import difflib
+
             near = difflib.get_close_matches(key, known, 1)
             hint = f"did you mean {near[0]}?" if near else f"the keys here are {', '.join(known)}"
             raise _BadKey(prefix + key, f"unknown key; {hint}")

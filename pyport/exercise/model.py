@@ -1,48 +1,18 @@
 """An exercise as data. ex1, an exercise folder and a `compare` call all become one of these."""
 
+import random
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pyport.bridge import mfile
 from pyport.errors import PyportError
 from pyport.result import Chart
-
-
-@dataclass(frozen=True)
-class Tolerance:
-    rtol: float = 1e-9
-    atol: float = 1e-12
-
-    def __post_init__(self) -> None:
-        for name, value in (("rtol", self.rtol), ("atol", self.atol)):
-            if not 0 <= value < float("inf"):
-                raise PyportError(f"{name} must be a number from 0 up, not {value}.")
-
-
-class Role(Enum):
-    """What a case is for."""
-
-    SHORT = auto()  # decides, and is so brief that a small part of the time limit is plenty
-    FULL = auto()  # decides
-    SPARE = auto()  # decides in place of short cases that the hand-in cannot take
-    EXTRA = auto()  # goes beyond the exercise, so a failure is only a note
-    DRAWN = auto()  # only feeds a chart
-
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    """One call. `arguments` and `expected` are filled in from Octave's answers."""
-
-    source: str
-    label: str
-    role: Role = Role.FULL
-    arguments: tuple[Any, ...] = ()
-    expected: tuple[Any, ...] = ()
-    note: str = "fixed-size"  # the code of the note, if it is an extra case and fails
+from pyport.values.cases import Agrees, Case, Diagnosis, Observation, Role
+from pyport.values.tolerance import Tolerance
 
 
 @dataclass(frozen=True)
@@ -57,64 +27,55 @@ class Part:
 class Absence(Enum):
     """What it means when a hand-in lacks a function."""
 
-    UNFINISHED = auto()
-    PARTIAL = auto()
-    NOTHING = auto()  # and when it is there, it is reported without changing the verdict
-
-
-@dataclass(frozen=True)
-class Layout:
-    """One way in which an author may hold an argument."""
-
-    description: str
-    apply: Callable[[Any], Any]
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    """A mistake that explains the whole difference in some outputs."""
-
-    code: str
-    message: str
-    outputs: tuple[int, ...]
-    guide: str = ""  # a section of docs/translating.md
-    telling: bool = True  # False if calling the function wrongly could cause the same symptom
-    site: Literal["output", "loop", "function"] = "output"  # where to point: at best, the line that sets it
-    mimics: str = ""  # a parameter for which another value would have the same effect
-    modelled: bool = True  # False if it only describes a symptom, and does not give the hand-in's numbers
-
-
-# A case with what the hand-in returned for each output: None where it returned nothing.
-Observation = tuple[Case, Sequence[Any]]
-Agrees = Callable[[Any, Any], bool]
+    UNFINISHED = "essential"
+    PARTIAL = "scored"
+    NOTHING = "optional"  # and when it is there, it is reported without changing the verdict
 
 
 class Knowledge:
-    """What is known about real ports of one function. This base class knows nothing."""
+    """What is known about one function beyond its folder. This base class knows nothing, and needs to know nothing.
 
-    surveyed = False  # whether its cases are known to expose a wrong layout or order of arguments
-    names = ""  # a pattern for the other names that it goes by, in lower case without underscores
-    lesser_names = ""  # a pattern for the names of variants and of their files
-    parameters: Mapping[str, str] = {}  # a pattern for the other names of each parameter
-    derived: Mapping[str, Callable[[Sequence[Any]], Any]] = {}  # extra parameters, by pattern
-    layouts: Mapping[str, Sequence[Layout]] = {}  # layouts to try besides Octave's own and flat
-    tables: Sequence[str] = ()  # the parameters that may be pandas objects
-    counts: Sequence[str] = ()  # the parameters that are always integers
-    signs = ""  # a pattern for names that show the job being done outside any function
-    complete = False  # whether `diagnose` replaces the diagnoses that hold for any exercise
+    Patterns are matched against names in lower case without underscores.
+    """
 
-    def regroup(self, items: list[Any]) -> list[Any]:
-        """The returned items, with any that make up one output joined."""
-        return items
+    names = ""  # the other names that it goes by
+    variant_names = ""  # what marks a second version of it, or that version's file
+    unrelated_names = ""  # what marks another algorithm
+    other_names: Mapping[str, str] = {}  # of each parameter, element such as theta(1), and output
+    done_otherwise = ""  # code that shows the job being done, though in no form that was understood
+    recorded_by = "", ""  # another function and its output, in which this one's results are recorded
+    models_every_mistake = False  # whether `diagnose` replaces the diagnoses that hold for any exercise
 
-    def gather(self, items: Sequence[Any], case: Case) -> dict[str, Any]:
-        """Outputs that can be put together from what was returned, by description."""
+    def answer(self, arguments: Sequence[Any]) -> tuple[Any, ...] | None:
+        """The outputs for arguments that were never put to Octave, from a port that is tested against it."""
+        return None
+
+    def symmetric(self, case: Case, chance: random.Random) -> Case | None:
+        """A case that no table of the public answers holds, but whose answer follows from Octave's exactly."""
+        return None
+
+    def resized(self, arguments: Sequence[Any], rows: int, columns: int) -> tuple[Any, ...] | None:
+        """Similar arguments, with a table of another size."""
+        return None
+
+    def further_data(self) -> Mapping[str, Any]:
+        """By parameter, the columns of any other data set that the exercise has."""
         return {}
+
+    def diverges(self, case: Case) -> bool:
+        return False
+
+    def stopped_early(self, case: Case, outputs: Sequence[Any], agrees: Agrees) -> bool:
+        return False
 
     def diagnose(self, seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
         return []
 
     def diagnose_error(self, message: str, case: Case) -> Diagnosis | None:
+        return None
+
+    def is_right_in_record(self, found: Sequence[Diagnosis]) -> bool | None:
+        """What the mistakes in the record of `recorded_by` say of this function's own formula."""
         return None
 
     def locate(self, seen: Sequence[Observation], agrees: Agrees) -> str:
@@ -138,6 +99,13 @@ class Function:
     @property
     def scored(self) -> bool:
         return self.absence is not Absence.NOTHING
+
+    def cases_for(self, *roles: Role) -> list[Case]:
+        return [case for case in self.cases if case.role in roles]
+
+    @property
+    def usual_case(self) -> Case:
+        return (self.cases_for(Role.USUAL) or self.cases)[0]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from pyport.bridge import lexer, mfile
 from pyport.errors import PyportError
-from pyport.exercise.model import Absence, Exercise, Function, Part, Tolerance, case_of, signature_of
+from pyport.exercise.model import Absence, Exercise, Function, Part, case_of, signature_of
+from pyport.values.tolerance import Tolerance
 
 MAX_DATA_BYTES = 100 * 10**6
 

@@ -86,7 +86,7 @@ def current() -> dict[str, Any]:
 
 def _cause(error: BaseException | None, message: str) -> str:
     by_class = ((Timeout, "timeout"), (MemoryError, "memory"), (SyntaxError, "syntax"), (OSError, "blocked"))
-    for kind, cause in by_class:
+    for kind, cause in (*by_class, (OverflowError, "overflow")):
         if isinstance(error, kind):
             return cause
     if _OUTDATED.search(message):

@@ -77,6 +77,7 @@ class Code:
     neighbours: Collection[str] = ()  # files that may be used, but are not the hand-in's own
     left_beside: Collection[str] = ()  # modules beside a single file, which were not read
     ages: Mapping[str, int] = field(default_factory=dict)  # as in files.Entry
+    passed_over: str = ""  # a sentence on any code in another language that was not read
     problems: Sequence[Finding] = ()  # files that cannot be read
 
     def lines(self, place: Place) -> list[str]:

@@ -35,6 +35,6 @@ def render(result: Result) -> str:
     statuses = [f"{name}: {status}" for name, status in result.parts.items()]
     statuses += [f"{name}: {status} (not scored)" for name, status in result.extras.items()]
     head = f"{one_line(result.submission)}: {result.verdict.upper()}{score} ({MEANINGS[result.verdict]})"
-    used = [one_line(f"Called {u.name} ({u.place}); arrays: {u.convention}.") for u in result.used]
+    closing = [one_line(str(used)) for used in result.used] + [f"Compared with {result.answered_by}."] * result.compared
     sections = [f"{head}\n  {'   '.join(statuses)}", *map(finding_text, result.findings)]
-    return "\n\n".join([*sections, "\n".join([*used, f"Compared with {result.answered_by}."])])
+    return "\n\n".join(filter(None, [*sections, "\n".join(closing)]))

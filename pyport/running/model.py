@@ -23,6 +23,7 @@ Cause = Literal[
     "misfit",  # the same, but of the sort that arguments of another shape would cause
     "container",  # the same, but it asked an argument for a method or a column that it does not have
     "undefined",  # a name that was never set
+    "overflow",
     "syntax",
     "timeout",
     "memory",

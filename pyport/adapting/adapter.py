@@ -1,0 +1,166 @@
+"""What was learnt of a hand-in, as one value: it takes a case to a run, and the run's results to outputs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from pyport.adapting import portions
+from pyport.adapting.portions import Slot
+from pyport.exercise.model import Function
+from pyport.handin.code import Block, Definition, Loop
+from pyport.running.model import Call, Failure, LoopOutcome, Outcome, Rerun, Scene, Session, Setting
+from pyport.sandbox.limits import Limits
+from pyport.values.cases import Case, Role
+
+_LEAST_ROOM = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Adapter(ABC):
+    function: Function
+    slots: tuple[Slot, ...]
+
+    @property
+    @abstractmethod
+    def block(self) -> Block: ...
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def program(self) -> str: ...
+
+    @abstractmethod
+    def run(self, session: Session, cases: Sequence[Case], limits: Limits) -> list[Outcome]:
+        """The outcome of each case, up to the first whose failure is fatal."""
+
+    @property
+    def convention(self) -> str:
+        """In words; empty for Octave's own shapes."""
+        return portions.describe(self.function, self.slots)
+
+    @property
+    def unreached(self) -> list[int]:
+        """The arguments that there is no way to give."""
+        covered = {k for slot in self.slots for k in slot.portion.covers}
+        return [k for k in range(len(portions.kinds(self.function))) if k not in covered]
+
+    @property
+    def indirect(self) -> list[int]:
+        """The arguments that are not given as parameters."""
+        direct = {k for slot in self.slots if slot.is_parameter for k in slot.portion.covers}
+        return [k for k in range(len(portions.kinds(self.function))) if k not in direct]
+
+    def __str__(self) -> str:
+        def holds(slot: Slot) -> str:
+            name = self.function.parameters[slot.portion.argument]
+            detail = f"({slot.portion.element + 1})" if slot.portion.cut == "element" else ""
+            return name + detail if slot.portion.covers else f"{slot.portion.cut} of {name}"
+
+        given = ", ".join(f"{spot_name(slot.spot)}={holds(slot)}" for slot in self.slots)
+        return f"{self.name}({given}) with {self.convention or 'the shapes of Octave'}"
+
+
+@dataclass(frozen=True, eq=False)
+class CallAdapter(Adapter):
+    """A function, a lambda or a method."""
+
+    scene: Scene
+    fixed: tuple[Setting, ...] = ()  # for parameters that the exercise does not have
+    sure: bool = True  # if not, a failure may be ours
+    own: dict[Case, tuple[Setting, ...]] = field(default_factory=dict)  # the author's own runs
+
+    @property
+    def block(self) -> Definition:
+        return self.scene.definition
+
+    @property
+    def name(self) -> str:
+        return f"{self.block.owner}.{self.block.name}" if self.block.owner else self.block.name
+
+    @property
+    def program(self) -> str:
+        return self.scene.program
+
+    def call(self, case: Case, limits: Limits) -> Call:
+        settings = self.own.get(case) or [
+            Setting(slot.spot, portions.laid_out(case, slot.portion, slot.shape), None if slot.as_seen else slot.holder)
+            for slot in self.slots
+            if slot.portion.argument < len(case.arguments)
+        ]
+        seconds = limits.short_seconds if case.role in (Role.SHORT, Role.EXTRA) else limits.seconds
+        return Call(self.scene, [*settings, *self.fixed], seconds, _room(case))
+
+    def run(self, session: Session, cases: Sequence[Case], limits: Limits) -> list[Outcome]:
+        return session.call([self.call(case, limits) for case in cases])
+
+
+@dataclass(frozen=True, eq=False)
+class LoopAdapter(Adapter):
+    """A loop, reached by running its program. Its cases are read from what it starts with."""
+
+    loop: Loop
+    file: str  # of its program
+    written: Mapping[int, Any]  # the arguments that stand in its code as plain numbers
+    reruns: dict[Case, Rerun] = field(default_factory=dict)
+
+    @property
+    def block(self) -> Loop:
+        return self.loop
+
+    @property
+    def name(self) -> str:
+        return "the loop"
+
+    @property
+    def program(self) -> str:
+        return self.file
+
+    def run(self, session: Session, cases: Sequence[Case], limits: Limits) -> list[Outcome]:
+        return [self.outcome(session.rerun(self.reruns[case])) for case in cases]
+
+    def outcome(self, ran: LoopOutcome) -> Outcome:
+        """What it left. A record that was made ready for more passes than it was allowed is cut to those."""
+        left = {}
+        state = {slot.spot for slot in self.slots if self.function.parameters[slot.portion.argument] in self.function.outputs}
+        for spot, seen in ran.after.items():
+            after, before = seen.array, ran.before[spot].array if spot in ran.before else None
+            if spot in state or before is None or not np.array_equal(before, after, equal_nan=True):
+                is_ready_made = before is not None and before.shape == after.shape and after.size > 2 * ran.passes
+                left[spot] = _filled_part(before, after) if ran.cut and is_ready_made else after
+        failure = ran.failure or (None if ran.before else Failure("raised", "the program did not get as far"))
+        returned = None if ran.cut and _holds_longer(ran.returned, 2 * ran.passes) else ran.returned
+        return Outcome(returned, left, failure, ran.spoilt)
+
+
+def _filled_part(before: Any, after: Any) -> Any:
+    if after.ndim == 2 and len(after) < after.shape[1]:
+        before, after = before.T, after.T
+    changed = np.flatnonzero(((before != after) & (after == after)).reshape(len(after), -1).any(axis=1))
+    return after[: changed[-1] + 1] if changed.size else after
+
+
+def _holds_longer(value: Any, length: int) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
+    return any(isinstance(item, np.ndarray) and max(item.shape, default=0) > length + 2 for item in items)
+
+
+def spot_name(spot: Sequence[object]) -> str:
+    return ".".join(map(str, spot[1:]))
+
+
+@lru_cache(maxsize=256)
+def _room(case: Case) -> int:
+    return _LEAST_ROOM + 4 * _size([*case.expected, *case.arguments])
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, list | dict):
+        return sum(1 + _size(item) for item in (value.values() if isinstance(value, dict) else value))
+    return value.size if isinstance(value, np.ndarray) else len(value)

@@ -1,0 +1,67 @@
+"""Which of several failing trials is likeliest to be how the author means the code to be used."""
+
+from enum import IntEnum, auto
+from typing import Any
+
+import numpy as np
+
+from pyport.adapting.trial import Trial
+from pyport.values import comparison
+
+
+class Standing(IntEnum):
+    RIGHT = auto()
+    EXPLAINED = auto()  # a known mistake gives these numbers
+    PLAUSIBLE = auto()  # numbers of the right shape
+    BROADCAST = auto()  # which a wrong convention causes as easily as a mistake does
+    RETURNED = auto()
+    FAILED = auto()  # with an error that no convention would cause
+    MISFIT = auto()
+
+
+def rank(trial: Trial) -> tuple[Any, ...]:
+    """Its standing, then the tie-breaks. Lower is likelier."""
+    failed = trial.failure()
+    line_reached = (failed[1].frames[0].line or 0) if failed and failed[1].frames else 0
+    return standing(trial), -sum(trial.right(trial.tried)), not trial.is_usual, -len(trial.seen()), -line_reached
+
+
+def standing(trial: Trial) -> Standing:
+    if trial.mainly_right(trial.tried):
+        return Standing.RIGHT
+    function, usual, seen = trial.function, trial.is_usual, trial.seen()
+    if failed := trial.failure():
+        case, failure = failed
+        if usual and function.knowledge.diagnose_error(failure.text, case):
+            return Standing.BROADCAST
+        if not (seen and usual):
+            return Standing.MISFIT if failure.cause in ("misfit", "container") or not usual else Standing.FAILED
+    if not seen:
+        return Standing.MISFIT
+    wrong = {k for k, right in enumerate(trial.right(trial.tried)) if not (right or function.parts[k].minor)}
+    error = max(_error(outputs[k], case.expected[k]) for case, outputs in seen for k in wrong)
+    found = [each for each in trial.diagnoses if each.modelled and wrong & set(each.outputs)]
+    if any(each.code == "broadcast" for each in found):
+        return Standing.BROADCAST if usual else Standing.MISFIT
+    if found and wrong <= {k for each in found for k in each.outputs} and (found[0].distinctive or usual):
+        return Standing.EXPLAINED
+    # Unusual conventions are many, and most of them make nonsense of any function.
+    if error < (np.inf if usual else 0.5):
+        return Standing.PLAUSIBLE
+    return Standing.RETURNED if usual else Standing.MISFIT
+
+
+def is_recognised(trial: Trial) -> bool:
+    """Whether it behaves like the function: rightly, or with a mistake that no wrong call would give."""
+    if trial.mainly_right():
+        return True
+    # A value that cannot be passed in is the author's to choose, and may only look like a mistake.
+    unreached = {trial.function.parameters[k] for k in trial.adapter.unreached}
+    main = [each for each in trial.diagnoses if not trial.function.parts[each.outputs[0]].minor]
+    distinctive = any(each.distinctive for each in main) and not any(each.mimics in unreached for each in main)
+    return distinctive and standing(trial) == Standing.EXPLAINED
+
+
+def _error(actual: Any, expected: Any) -> float:
+    array = comparison.aligned(actual, expected) if isinstance(expected, np.ndarray) else None
+    return np.inf if array is None else min(comparison.worst_error(array, expected), 1e300)

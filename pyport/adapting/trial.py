@@ -1,0 +1,103 @@
+"""One adapter, the cases that decide for it, and what came of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pyport.adapting import outputs
+from pyport.adapting.adapter import Adapter
+from pyport.adapting.outputs import Pick
+from pyport.exercise.model import Exercise, Function
+from pyport.running.model import Failure, Outcome
+from pyport.values import comparison, diagnosis
+from pyport.values.cases import Case, Diagnosis, Observation
+from pyport.values.tolerance import Tolerance
+
+
+@dataclass(eq=False)
+class Trial:
+    exercise: Exercise
+    adapter: Adapter
+    cases: list[Case]  # those that decide
+    is_usual: bool = True  # False for one of the many unlikely conventions
+    outcomes: dict[Case, Outcome] = field(default_factory=dict)
+    picks: tuple[Pick | None, ...] = ()
+    tolerances: dict[Case, Tolerance] = field(default_factory=dict)  # where the author's own values are coarser
+    stopped_early: list[Case] = field(default_factory=list)
+    keeps_state: bool = False
+    _outputs: dict[Case, tuple[Any, ...]] = field(default_factory=dict)
+    _right: dict[Case, tuple[bool, ...]] = field(default_factory=dict)
+    _diagnoses: dict[tuple[Case, ...], list[Diagnosis]] = field(default_factory=dict)
+
+    @property
+    def function(self) -> Function:
+        return self.adapter.function
+
+    def agrees(self, actual: Any, expected: Any, case: Case | None = None) -> bool:
+        tolerance = self.tolerances.get(case, self.exercise.tolerance) if case else self.exercise.tolerance
+        return comparison.agrees(actual, expected, tolerance, self.exercise.exact_outputs)
+
+    def outputs_in(self, case: Case, outcome: Outcome) -> tuple[Any, ...]:
+        """The first case that returns fixes where each output is looked for."""
+        found = outputs.results(self.function, outcome)
+        for spot, value in found.items():  # a lasting record counts from where this call began to add to it
+            lengths = [e.size for e, part in zip(case.expected, self.function.parts, strict=True) if part.minor]
+            for earlier in outcome.earlier_entries if isinstance(value, np.ndarray) and value.ndim else ():
+                if any(abs(len(value) - earlier - length) <= 1 < earlier for length in lengths):
+                    found[spot], self.keeps_state = value[earlier:], True
+        if not self.picks:
+            exact = self.exercise.exact_outputs
+            self.picks = outputs.choose(self.adapter, case, found, lambda a, b: self.agrees(a, b, case), exact)
+        return tuple(outputs.taken(pick, found) for pick in self.picks)
+
+    def record(self, case: Case, outcome: Outcome) -> None:
+        self.outcomes[case] = outcome
+        right = (False,) * len(case.expected)
+        if not outcome.failure:
+            actual = self._outputs[case] = self.outputs_in(case, outcome)
+            right = tuple(self.agrees(a, b, case) for a, b in zip(actual, case.expected, strict=True))
+        if case.may_stop and not right[0] and self._has_stopped(case, outcome):
+            self.stopped_early.append(case)
+            self._outputs.pop(case, None)
+            right = (True,) * len(right)
+        self._right[case] = right
+
+    def _has_stopped(self, case: Case, outcome: Outcome) -> bool:
+        """By returning what Octave has at an earlier step, or by refusing a case that others pass."""
+        if outcome.failure:
+            return not outcome.failure.fatal and any(right[0] for right in self._right.values())
+        return self.function.knowledge.stopped_early(case, self._outputs[case], self.agrees)
+
+    def right(self, cases: Sequence[Case] | None = None) -> list[bool]:
+        """For each output, whether it is Octave's in all these cases, or else in all that decide."""
+        nothing = (False,) * len(self.function.outputs)
+        rows = [self._right.get(case, nothing) for case in cases or self.cases]
+        return [all(column) for column in zip(*rows, strict=True)]
+
+    def mainly_right(self, cases: Sequence[Case] | None = None) -> bool:
+        return all(ok or part.minor for ok, part in zip(self.right(cases), self.function.parts, strict=True))
+
+    @property
+    def tried(self) -> list[Case]:
+        return [case for case in self.cases if case in self.outcomes]
+
+    def seen(self, cases: Sequence[Case] | None = None) -> list[Observation]:
+        return [(case, self._outputs[case]) for case in cases or self.cases if case in self._outputs]
+
+    def failure(self, cases: Sequence[Case] | None = None) -> tuple[Case, Failure] | None:
+        failures = ((c, self.outcomes[c].failure) for c in cases or self.tried if c not in self.stopped_early)
+        return next(((case, failure) for case, failure in failures if failure), None)
+
+    @property
+    def diagnoses(self) -> list[Diagnosis]:
+        """The known mistakes that give its numbers. No code runs for this."""
+        seen, knowledge = self.seen(), self.function.knowledge
+        key = tuple(case for case, _ in seen)
+        if key not in self._diagnoses:
+            found = knowledge.diagnose(seen, self.agrees) if seen and not all(self.right(key)) else []
+            if seen and not (found or knowledge.models_every_mistake):
+                found = diagnosis.diagnose(self.function.outputs, seen, self.agrees)
+            self._diagnoses[key] = found
+        return self._diagnoses[key]

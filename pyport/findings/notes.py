@@ -1,0 +1,77 @@
+"""Notes, which cost no points."""
+
+from pyport.findings.entry import Entry
+
+# How code with Octave's numbers still differs from the original. Each makes a hand-in `equivalent`.
+DIFFERENCES = {
+    "other-name": Entry("the function has another name", "Octave's {original} is called {name} here."),
+    "other-parameters": Entry(
+        "it has other parameters, or another order", "{name} takes ({theirs}), where Octave takes ({ours})."
+    ),
+    "other-form": Entry("the work is done by a method, a script or another function", "{}"),
+    "array-convention": Entry(
+        "it holds its arrays in other shapes or containers", "{name} expects {words}.", "flat-and-column-vectors"
+    ),
+    "return-shape": Entry("a result has another shape", "From {name}, {shapes}.", "flat-and-column-vectors"),
+    "other-outputs": Entry(
+        "it gives its results in another order or place, or gives more",
+        "{name} gives {theirs}; Octave gives [{ours}].",
+        "several-outputs",
+    ),
+    "mutates-input": Entry(
+        "it changes an array that it is given",
+        "{name} changes the caller's {arguments}. Octave passes a copy, but Python passes the array itself, so a "
+        "second call would start from where the first one ended.",
+        "passing-by-value",
+    ),
+    "uses-global": Entry(
+        "it reads the program's variables",
+        "{name} takes {variables} from the top level. An Octave function cannot see the script's variables.",
+    ),
+    "keeps-state": Entry(
+        "its record goes on growing from call to call",
+        "{name} adds to a list that outlasts the call, so a second call's {output} begins with the first one's.",
+    ),
+    "fixed-size": Entry(
+        "it holds only for the sizes that the exercise has", "{name} does not hold for {case}, which the exercise allows."
+    ),
+    "stops-early": Entry(
+        "it stops early where the cost no longer falls", "{name} stops early on {case}, where Octave goes on."
+    ),
+}
+
+# These only inform.
+REMARKS = {
+    "older-python": Entry(
+        "it was run as Python 2", "It is written for Python 2, and was run with what that version had."
+    ),
+    "older-numpy": Entry(
+        "it was run as an older NumPy, SciPy or pandas would",
+        "It relies on what an older NumPy, SciPy or pandas allowed, such as a 1-element array for a number, and was "
+        "run as it would have been there.",
+        "flat-and-column-vectors",
+    ),
+    "answered-by-port": Entry(
+        "its own settings were never recorded, so pyport's port gave the answers",
+        "Octave's answers were never recorded for {name}'s own {settings}, so it was compared with pyport's port, "
+        "which is tested against Octave.",
+    ),
+    "diverges": Entry(
+        "the author's own run diverges",
+        "With the program's own settings the cost grows from step to step, as it would in Octave. Try a smaller alpha.",
+    ),
+    "rows-dropped": Entry(
+        "the program uses only part of the data",
+        "The program's own run uses {used} of the {rows} examples. If that is not meant, look at whether the first "
+        "line of the file is read as a header.",
+    ),
+    "stray-call": Entry(
+        "one of the program's own calls goes wrong, though another is right",
+        "The call of {name} here does not give Octave's numbers, though another call does.",
+    ),
+    "statement-failed": Entry(
+        "a statement outside the scored work fails",
+        "This statement failed here ({error}). The scored work does not depend on it.",
+    ),
+    "earlier-attempt": Entry("a later upload replaces some files", "A later upload replaces {files}."),
+}

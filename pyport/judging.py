@@ -1,0 +1,85 @@
+"""One hand-in's path from files to a result: read, watch and vary, decide."""
+
+import hashlib
+import traceback
+
+from pyport.adapting.bench import Bench
+from pyport.adapting.gathering import gather
+from pyport.bridge import mfile
+from pyport.bridge.locate import OctaveUnusable
+from pyport.errors import Interrupted, PyportError
+from pyport.exercise.model import Exercise
+from pyport.findings import finding
+from pyport.handin import python
+from pyport.handin.code import Code
+from pyport.handin.files import HandIn, Refused
+from pyport.result import Place, Result
+from pyport.running.model import Runner
+from pyport.verdict.decision import decide, unchecked
+
+
+def judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool = False, explain: bool = False) -> Result:
+    """With `draw`, charts show the path of a right descent too. With `explain`, the result has a log."""
+    try:
+        try:
+            return _judge(handin, exercise, runner, draw, explain)
+        except Interrupted:
+            return _judge(handin, exercise, runner, draw, explain)
+    except Interrupted:
+        return unchecked(handin.name, exercise, finding("interrupted"))
+    except Refused as refusal:
+        return unchecked(handin.name, exercise, finding("refused", Place(), refusal))
+    except OctaveUnusable as error:
+        return unchecked(handin.name, exercise, finding("no-octave", Place(), error))
+    except PyportError:
+        raise
+    except Exception as error:  # one strange hand-in must not stop a class, nor be blamed for our fault
+        reason = finding("internal-error", error=f"{type(error).__name__}: {str(error)[:200]}")
+        result = unchecked(handin.name, exercise, reason)
+        result.log = traceback.format_exc().splitlines()
+        return result
+
+
+def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, explain: bool) -> Result:
+    if handin.refusal:
+        raise Refused(handin.refusal)
+    if not handin.code:
+        others = ", ".join([*handin.others, *handin.data][:5])
+        why = f"There is no .py, .ipynb or .m file, only {others}." if others else "It is empty."
+        return unchecked(handin.name, exercise, finding("no-code", Place(), why))
+    code = _read(handin, exercise)
+    if _is_the_reference(code, exercise):
+        why = "Its functions are the exercise's own .m files, handed back"
+        return unchecked(handin.name, exercise, finding("imports-reference", Place(), why))
+    seed = hashlib.sha256("\0".join(code.texts.values()).encode(errors="replace")).digest()
+    session = runner.open(code)
+    try:
+        bench = Bench(exercise, code, session, runner.limits, seed)
+        dossier = gather(bench, draw)
+        result = decide(handin.name, dossier)
+    finally:
+        session.close()
+    if explain:
+        from pyport.adapting.log import log_of
+
+        result.log = [*bench.log, *log_of(dossier)]
+    return result
+
+
+def _read(handin: HandIn, exercise: Exercise) -> Code:
+    """The course's own .m files often lie beside a port, and must not pass for it."""
+    in_octave = [file.lower().endswith(".m") for file in handin.code]
+    if all(in_octave):
+        from pyport.handin import octave
+
+        return octave.read(handin, exercise.data)
+    code = python.read(handin, exercise.data)
+    if any(in_octave):
+        code.passed_over = "Only its Python was read; to check its .m files, put them in a folder of their own."
+    return code
+
+
+def _is_the_reference(code: Code, exercise: Exercise) -> bool:
+    originals = [exercise.sources[function.name] for function in exercise.functions if function.scored]
+    texts = code.texts.values() if code.language == "octave" else ()
+    return all(any(mfile.same_code(original, text) for text in texts) for original in originals)

@@ -1,0 +1,1 @@
+"""Values: the one comparison, and the mistakes that show in any result."""

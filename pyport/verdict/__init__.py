@@ -1,0 +1,1 @@
+"""From evidence to a result. Nothing here runs any code, or reads the text of an error."""

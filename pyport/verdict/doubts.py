@@ -1,0 +1,130 @@
+"""Reasons not to hold a failure against a hand-in. Each makes a function `unchecked`."""
+
+import re
+
+from pyport.adapting import names, ranking
+from pyport.adapting.adapter import CallAdapter
+from pyport.adapting.evidence import Dossier, Evidence
+from pyport.adapting.ranking import Standing
+from pyport.adapting.trial import Trial
+from pyport.exercise.model import Function
+from pyport.findings import finding
+from pyport.handin.code import Code, Definition
+from pyport.result import Finding, Place
+from pyport.running.model import Failure
+from pyport.values.cases import Role
+
+_NOT_CODE = re.compile(r"\"\"\".*?\"\"\"|'''.*?'''|[#%][^\n]*", re.DOTALL)
+
+
+def about(evidence: Evidence, code: Code) -> Finding | None:
+    trial, place = evidence.trial, evidence.block.place
+    if trial is None:
+        return _unknown_interface(evidence)
+    if trial.mainly_right():
+        if not evidence.needs_other_call:
+            return None
+        why = f"The loop at {place} gives Octave's numbers, but none of its values could be varied."
+        return finding("unknown-interface", place, why)
+    recognised = evidence.is_recognised
+    # Unless the mistake is plain, the author's own convention may be one that could not run.
+    plausible = ranking.standing(trial) <= Standing.PLAUSIBLE
+    others = [] if recognised or evidence.own_run else [t for t in evidence.tried if t.is_usual or not plausible]
+    for outcome in (outcome for each in (trial, *others) for outcome in each.outcomes.values()):
+        for failure in (outcome.failure, None if recognised else outcome.stand_in):
+            if failure and (found := of_surroundings(failure, code, place)):
+                return found
+    if _is_only_slow(trial):
+        return finding("too-slow", place, name=evidence.name)
+    if (spoilt := evidence.spoilt) and spoilt.cause != "syntax" and not (recognised and not _may_be_its_effect(evidence)):
+        error = spoilt.text or {"timeout": "it took too long"}.get(spoilt.cause, "it was stopped")
+        at = spoilt.frames[-1] if spoilt.frames else place
+        return of_surroundings(spoilt, code, place) or finding("top-level-failed", at, name=evidence.name, error=error)
+    if recognised and not _rests_on_unseen_globals(evidence):
+        return None
+    return None if evidence.sure and not evidence.needs_other_call and not _wants_labels(evidence) and not recognised else _unknown_interface(evidence)
+
+
+def _may_be_its_effect(evidence: Evidence) -> bool:
+    """A wrong factor is what a variable with a wrong value would give."""
+    return any(each.code.endswith("-scale") for each in evidence.diagnoses)
+
+
+def _rests_on_unseen_globals(evidence: Evidence) -> bool:
+    """A function that is never called may be meant for a moment at which its variables have other values."""
+    adapter = evidence.trial.adapter if evidence.trial else None
+    if not isinstance(adapter, CallAdapter) or adapter.scene.caller or not _may_be_its_effect(evidence):
+        return False
+    spots = set(adapter.scene.values) - {slot.spot for slot in adapter.slots}
+    return any(names.counts_rows(str(spot[1])) and spot[1] in evidence.block.facts.outer_names for spot in spots)
+
+
+def _wants_labels(evidence: Evidence) -> bool:
+    """Whether it only ever failed, and asked a table for a column by the author's own name for it."""
+    failures = [failed[1] for trial in evidence.tried if (failed := trial.failure())]
+    in_tables = [t for t in evidence.tried if any(slot.holder == "pandas" for slot in t.adapter.slots)]
+    never_returned = len(failures) == len(evidence.tried) and not evidence.own_run
+    return never_returned and any(f[1].cause == "container" and f[1].text.startswith("KeyError") for t in in_tables if (f := t.failure()))
+
+
+def _is_only_slow(trial: Trial) -> bool:
+    failed, short = trial.failure(), [case for case in trial.cases if case.role is Role.SHORT and case in trial.outcomes]
+    if failed is None or failed[1].cause != "timeout":
+        return False
+    return failed[0] not in short and (not short or trial.mainly_right(short)) and len(trial.cases) > 1 and bool(short)
+
+
+def _unknown_interface(evidence: Evidence) -> Finding:
+    function, block = evidence.function, evidence.block
+    theirs = f"({', '.join(each.name for each in block.parameters)})" if isinstance(block, Definition) else ""
+    why = (
+        "no way of running it gave Octave's numbers or a known mistake"
+        if evidence.trial
+        else "the program never calls it with the exercise's data, and its parameters do not show how to"
+    )
+    original = f"{function.name}({', '.join(function.parameters)})"
+    return finding("unknown-interface", block.place, f"{evidence.name}{theirs} could not be matched to {original}: {why}.")
+
+
+def of_surroundings(failure: Failure, code: Code, otherwise: Place) -> Finding | None:
+    """The finding for a failure that this machine, and not the code, is to blame for."""
+    place = failure.frames[-1] if failure.frames else otherwise
+    match failure.cause:
+        case "absent" if failure.name in code.left_beside or code.language == "octave":
+            return finding("missing-file", place, name=failure.name + (".py" if code.language == "python" else ".m"))
+        case "absent":
+            return finding("missing-package", place, name=failure.name or "a module")
+        case "guessed":
+            return finding("missing-file", place, name=failure.name)
+        case "blocked":
+            return finding("blocked", place, error=failure.text)
+        case "outdated":
+            return finding("older-library", place, error=failure.text.split("\n")[0])
+        case "reference":
+            return finding("imports-reference", place, "It imports pyport's own port")
+    return None
+
+
+def about_absence(function: Function, dossier: Dossier) -> Finding | None:
+    """Nothing stands for a function. That is the author's omission only if the job is not done in some other way."""
+    code = dossier.code
+    failures = [failure for watched in dossier.watched for failure in watched.failures]
+    text = _NOT_CODE.sub("", "\n".join(code.texts.values()))
+    is_named = re.search(rf"(?i)\b{'_?'.join(names.plain(function.name))}\b", text)
+    for failure in failures:
+        is_its_module = failure.cause == "absent" and names.function_rank(function, failure.name) is not None
+        if failure.cause == "reference":
+            return of_surroundings(failure, code, Place())
+        if is_its_module:
+            return finding("missing-file", failure.frames[-1] if failure.frames else Place(), name=f"the module {failure.name}")
+    if is_named and (code.left_beside or code.language == "octave"):
+        return finding("missing-file", name=f"the file that defines {function.name}")
+    if code.problems:
+        return code.problems[0]
+    if function.knowledge.done_otherwise and re.search(function.knowledge.done_otherwise, text):
+        hindrances = (of_surroundings(failure, code, Place()) for failure in failures)
+        why = f"Nothing that it runs behaves like {function.name}, but the work may be there in another form."
+        if stopped := next((failure for failure in failures if failure.text and failure.frames), None):
+            why += f" Its program fails at {stopped.frames[-1]} ({stopped.text})."
+        return next(filter(None, hindrances), None) or finding("unknown-interface", Place(), why)
+    return None
