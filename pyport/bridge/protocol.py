@@ -20,6 +20,9 @@ _HELPERS = Path(__file__).parent / "m"
 _SILENCED = """axis bar box cla clc clf close colorbar colormap contour contourf drawnow figure gca gcf grid hist
 hold image imagesc input kbhit keyboard legend line loglog mesh more pause plot plot3 print saveas scatter
 semilogx semilogy set subplot surf text title view waitforbuttonpress xlabel xlim ylabel ylim zlabel"""
+SILENT = {
+    name: f"function varargout = {name}(varargin)\nvarargout = cell(1, nargout);\nend\n" for name in _SILENCED.split()
+}
 _CLASSES = {"float64": "double", "float32": "single"}
 
 
@@ -38,6 +41,14 @@ class Scope:
 
     name: str
     folder: Path
+
+    @classmethod
+    def numbered(cls, parent: Path, number: int) -> "Scope":
+        return cls(f"pyport_scope{number}", parent / f"pyport_files{number}")
+
+    @property
+    def source(self) -> str:
+        return f"function {self.name}(pyport_code, pyport_args)\neval(pyport_code);\nend\n"
 
     @property
     def opening(self) -> str:
@@ -58,17 +69,11 @@ def prepare(folder: Path) -> str:
 
 def stage(folder: Path, number: int, sources: Mapping[str, str]) -> Scope:
     """Write sources into a private/ folder, so that a learner's sum.m shadows nothing of ours."""
-    scope = Scope(f"pyport_scope{number}", folder / f"pyport_files{number}")
+    scope = Scope.numbered(folder, number)
     private = scope.folder / "private"
     private.mkdir(parents=True)
-    (scope.folder / f"{scope.name}.m").write_text(
-        f"function {scope.name}(pyport_code, pyport_args)\neval(pyport_code);\nend\n"
-    )
-    silent = {
-        name: f"function varargout = {name}(varargin)\nvarargout = cell(1, nargout);\nend\n"
-        for name in _SILENCED.split()
-    }
-    for name, source in {**silent, **sources}.items():
+    (scope.folder / f"{scope.name}.m").write_text(scope.source)
+    for name, source in {**SILENT, **sources}.items():
         if re.fullmatch(r"\w+", name, re.ASCII):
             (private / f"{name}.m").write_text(source, encoding="utf-8")
     return scope

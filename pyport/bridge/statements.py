@@ -1,6 +1,7 @@
 """Octave source as statements and blocks. Expressions stay tokens. Broken code gives a tree too, and never an error."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from pyport.bridge.lexer import BARE, CLOSERS, DIVIDERS, OPENERS, VALUE_ENDS, Token, code_tokens
@@ -63,7 +64,7 @@ class Clause(NamedTuple):
 
 
 class Block:
-    """An if, for, parfor, while, do, switch, try, unwind_protect or function."""
+    """An if, for, parfor, while, do, switch, try, unwind_protect, function or arguments."""
 
     def __init__(self, head: Statement) -> None:
         self.head, self.keyword = head, head.keyword
@@ -113,8 +114,12 @@ def _begins_another(pending: list[Token], token: Token) -> bool:
 def parse(source: str) -> list[Node]:
     """The top level. An `end` or an `else` that belongs to no block is a simple statement."""
     flat = statements(source)
+    for before, statement in pairwise(flat):
+        if before.keyword == "function" and [token.text for token in statement.tokens] == ["arguments"]:
+            statement.keyword = "arguments"  # MATLAB's block; anywhere else the word is a plain name
+    openers = OPENERS | {"arguments"}
     # Either every function in a file has an end, or each runs up to the next.
-    functions_end = sum((each.keyword in CLOSERS) - (each.keyword in OPENERS) for each in flat) >= 0
+    functions_end = sum((each.keyword in CLOSERS) - (each.keyword in openers) for each in flat) >= 0
     top: list[Node] = []
     unclosed: list[Block] = []
     last = None
@@ -128,7 +133,7 @@ def parse(source: str) -> list[Node]:
         while statement.keyword == "function" and unclosed and not functions_end:
             close(last)
         body = unclosed[-1].clauses[-1].body if unclosed else top
-        if statement.keyword in OPENERS:
+        if statement.keyword in openers:
             unclosed.append(Block(statement))
             body.append(unclosed[-1])
         elif unclosed and statement.keyword in DIVIDERS and unclosed[-1].keyword != "function":

@@ -1,100 +1,107 @@
-"""The definitions in an Octave hand-in."""
+"""The code of an Octave hand-in."""
 
 import posixpath
 import re
-from collections.abc import Collection, Mapping
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from pyport.bridge import mfile
-from pyport.handin.definition import Contents, Definition, Parameter
+from pyport.handin.code import Code, Definition, Loop
 from pyport.handin.files import HandIn, limit_size
-from pyport.result import Excerpt, Place
-from pyport.sandbox.calls import OctaveProgram
+from pyport.handin.octave_facts import facts_of, parameters_of
+from pyport.handin.octave_source import Source, stem_of
+from pyport.result import Place
+
+# The course's machinery for submitting, with its lib/ folder. It is nobody's work, and it asks for a password.
+_COURSE_LIBRARY = {"submitwithconfiguration", "submitweb", "makevalidfieldname", "jsonopt", "mergestruct"}
+_COURSE_LIBRARY |= {"loadjson", "savejson", "loadubjson", "saveubjson", "varargin2struct"}
 
 
-def read(handin: HandIn, data: Mapping[str, bytes]) -> Contents:
-    texts = {f: mfile.decode(b) for f, b in sorted((handin.library | handin.code).items()) if f.lower().endswith(".m")}
+def read(handin: HandIn, data: Mapping[str, bytes]) -> Code:
+    """`data` is the exercise's data files, the main one first."""
+    files = sorted((handin.library | handin.code).items())
+    texts = {f: mfile.decode(b) for f, b in files if f.lower().endswith(".m") and not _is_for_submitting(f, b)}
     limit_size(texts.values())
-    every: list[OctaveDefinition] = []
-    files = {posixpath.basename(name): content for name, content in {**data, **handin.data}.items()}
-    for file, text in texts.items():
-        stem = posixpath.basename(file)[:-2]
-        main = mfile.signature(text)
-        if main:  # Octave calls it by its file's name, unless a download has spoilt that
-            name = stem if re.fullmatch(r"[A-Za-z]\w*", stem, re.ASCII) else main.name
-            every.append(OctaveDefinition(name, file, main, text, every, files))
-        for function in mfile.functions(text)[1 if main else 0 :]:
-            signature = mfile.signature_of(function)
-            alone = "\n" * (function.line - 1) + text[function.start : function.end] + "\n"  # on its own lines
-            if signature.name:
-                every.append(OctaveDefinition(signature.name, file, signature, alone, every, files))
-    definitions = [definition for definition in every if definition.place.file in handin.code]
-    return Contents(definitions, {(file, None): text for file, text in texts.items()}, left_beside=handin.left_beside)
-
-
-class OctaveDefinition(Definition):
-    is_python = False
-
-    def __init__(
-        self,
-        name: str,
-        file: str,
-        signature: mfile.Signature,
-        source: str,
-        every: list["OctaveDefinition"],
-        files: Mapping[str, bytes],
-    ) -> None:
-        self.name, self.source, self.file = name, source, file
-        self.place = Place(file, None, signature.line)
-        self.parameters = tuple(Parameter(name) for name in signature.parameters)
-        self._signature, self._every, self._files = signature, every, files
-
-    @cached_property
-    def _body(self) -> list[str]:
-        return mfile.without_comments(self.source).split("\n")[self._signature.line : self._signature.last_line]
-
-    @property
-    def excerpt(self) -> Excerpt:
-        return Excerpt(self.place, self.source.split("\n")[self._signature.line - 1 : self._signature.last_line])
-
-    @property
-    def computes(self) -> bool:
-        return bool(re.search(r"[-+*/^\\]", re.sub(r"(?m)^[ \t]*f?printf.*", "", "\n".join(self._body))))
-
-    @property
-    def variables(self) -> Collection[str]:
-        declared = re.findall(r"(?m)^[ \t]*global\b([\w ]*)", "\n".join(self._program.sources.values()))
-        return " ".join(declared).split()
-
-    @property
-    def is_garbled(self) -> bool:
-        return "arguments" not in self.needs  # a block that only MATLAB reads
-
-    @cached_property
-    def needs(self) -> Collection[str]:
-        return set(re.findall(r"\w+", mfile.without_comments("\n".join(self._program.sources.values()))))
-
-    @cached_property
-    def _program(self) -> OctaveProgram:
-        def nearness(other: OctaveDefinition) -> tuple[bool, bool, int]:
-            return (
-                other is self,
-                other.file == self.file,
-                len(posixpath.commonprefix([other.file, self.file])),
+    sources = [Source(file, text) for file, text in texts.items()]
+    offered = {posixpath.basename(name).lower(): content for name, content in [*data.items(), *handin.data.items()]}
+    return Code(
+        "octave",
+        {(file, None): text for file, text in texts.items()},
+        [
+            Definition(
+                Place(source.file, None, node.line),
+                node.last_line,
+                partial(facts_of, node),
+                source.name_of(node),
+                parameters_of(node),
             )
+            for source in sources
+            for node in source.definitions
+        ],
+        [Loop(Place(s.file, None, n.line), n.last_line, partial(facts_of, n)) for s in sources for n in s.loops],
+        _programs(sources, [source for source in sources if source.file in handin.code]),
+        offered,
+        main_data=next((posixpath.basename(name).lower() for name in data), None),
+        neighbours=[file for file in texts if file not in handin.code],
+        left_beside=handin.left_beside,
+        ages=handin.ages,
+    )
 
-        nearest = {other.name: other for other in sorted(self._every, key=nearness)}
-        sources = mfile.needed({name: other.source for name, other in nearest.items()}, [self.name])
-        text = "\n".join(sources.values())
-        files = {name: content for name, content in self._files.items() if name in text}
-        origins = {name: nearest[name].file for name in sources}
-        return OctaveProgram(self.name, self._signature.outputs, sources, origins, files)
 
-    def program(self, supplied: frozenset[str] = frozenset()) -> OctaveProgram:
-        return self._program
+def _is_for_submitting(file: str, content: bytes) -> bool:
+    stem = stem_of(file).lower()
+    if stem == "submit":
+        return bool(re.search(rb"submitWithConfiguration|ml-class|coursera\.org", content))
+    return stem in _COURSE_LIBRARY
 
-    def place_of_output(self, position: int) -> Place:
-        names = self._signature.outputs[position : position + 1]
-        setting = re.compile(rf"\s*{''.join(names)}\s*(\(.*?\))?\s*[-+]?=")
-        lines = [k for k, line in enumerate(self._body, self._signature.line + 1) if names and setting.match(line)]
-        return Place(self.file, None, lines[-1]) if lines else self.place
+
+def _programs(sources: Sequence[Source], own: Sequence[Source]) -> dict[str, list[str]]:
+    index = _Index(sources)
+    uses = {source.file: index.used_by(source) for source in own if not source.is_class}
+    scripts = [source.file for source in own if source.is_script]
+    run_by_others = {file for script in scripts for file in uses[script][1:]}
+    programs: dict[str, list[str]] = {}
+    reached: set[str] = set()
+    for script in sorted(scripts, key=run_by_others.__contains__):  # of scripts that run each other, one is kept
+        if script not in reached:
+            programs[script] = uses[script]
+            reached.update(uses[script])
+    return programs | {file: used for file, used in uses.items() if file not in reached}
+
+
+class _Index:
+    """The files that each name may stand for."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.scripts: dict[str, list[Source]] = defaultdict(list)
+        self.functions: dict[str, list[Source]] = defaultdict(list)
+        declared: dict[str, list[Source]] = defaultdict(list)
+        for source in sources:
+            if source.is_script:
+                self.scripts[stem_of(source.file)].append(source)
+            if source.main:
+                self.functions[source.name_of(source.main)].append(source)
+                declared[mfile.signature_of(source.main).name].append(source)
+        # A file that was renamed still serves for the name inside it, if no other file has that name.
+        self.functions = declared | self.functions
+
+    def used_by(self, start: Source) -> list[str]:
+        """The file, and those that it uses, directly or through one another."""
+        found = [start]
+        settled = {stem_of(start.file)}
+        for source in found:
+            local = {source.name_of(function) for function in source.functions}
+            if source.is_script:
+                settled |= local
+            for names, files in ((source.scripts_run, self.scripts), (source.mentions, self.functions)):
+                for name in sorted((names & files.keys()) - settled - local):
+                    settled.add(name)
+                    nearest = max(files[name], key=lambda other: _nearness(start.file, other.file))
+                    found += [nearest] * (nearest not in found)
+        return [source.file for source in found]
+
+
+def _nearness(file: str, other: str) -> tuple[int, int]:
+    folders = file.split("/")[:-1], other.split("/")[:-1]
+    return len(posixpath.commonprefix(folders)), -len(folders[1])

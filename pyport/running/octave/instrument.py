@@ -1,0 +1,123 @@
+"""Add to a hand-in's text the statements that report on it. Every line keeps its number, and nothing is displayed.
+
+The added statements call the functions in helpers/. They do nothing unless the global pyport_on is true.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from pyport.bridge import lexer, mfile
+from pyport.bridge.statements import Block, Node, Statement, walk
+from pyport.handin.octave_source import Source, is_function
+
+SITES_PER_FILE = 10**6  # pyport_site is a script's number times this, plus the line that it has reached
+_GLOBALS = "global pyport_on pyport_passes pyport_most;"
+
+
+@dataclass(frozen=True)
+class Probes:
+    """What to report: every call and loop, or, in a rerun, the variables around one loop."""
+
+    numbers: Mapping[Node, int]  # of each definition and loop
+    target: Node | None = None
+    dials: Collection[str] = ()
+
+
+def instrumented(source: Source, nodes: Sequence[Node], probes: Probes, script_number: int | None = None) -> str:
+    """The text of these consecutive nodes: of functions or, given its number, of a script less its functions."""
+    text = _Text(probes)
+    for node in walk(nodes, into_functions=script_number is None):
+        begins_statement = isinstance(node, Block) or node.keyword not in lexer.OPENERS | lexer.DIVIDERS | lexer.CLOSERS
+        if script_number is not None and begins_statement:
+            text.add(node.start, f"pyport_site = {script_number * SITES_PER_FILE + node.line}; ")
+        if isinstance(node, Statement):
+            text.statement(node)
+        elif node.is_loop:
+            text.loop(node)
+        elif is_function(node) and script_number is None:
+            text.function(node)
+        elif is_function(node):
+            text.changes.append((node.start, node.end, ""))
+    return text.applied(source.text, nodes[0].start, nodes[-1].end)
+
+
+def _cell(names: Sequence[str]) -> str:
+    return "{" + ", ".join(f"'{name}'" for name in names) + "}"
+
+
+class _Text:
+    def __init__(self, probes: Probes) -> None:
+        self.probes = probes
+        self.changes: list[tuple[int, int, str]] = []  # start, end, and what stands there instead
+        self._after: dict[Statement, str] = {}
+        self._function_ends: list[tuple[int, int, str]] = []
+
+    def add(self, position: int, code: str) -> None:
+        self.changes.append((position, position, code))
+
+    def applied(self, text: str, position: int, end: int) -> str:
+        pieces = []
+        for start, stop, code in sorted(self.changes + self._function_ends, key=lambda change: change[0]):
+            pieces += [text[position:start], code]
+            position = stop
+        return "".join(pieces) + text[position:end]
+
+    def statement(self, statement: Statement) -> None:
+        code = self._after.pop(statement, "")
+        if statement in self.probes.numbers and not self.probes.target:
+            name = statement.tokens[0].text
+            code += f" {name} = pyport_anonymous({self.probes.numbers[statement]}, {name});"
+        if self.probes.dials and any(lexer.text_of(token) in self.probes.dials for token in statement.tokens):
+            code += self._dialled(statement.sets)
+        if code or not statement.keyword:
+            self.add(statement.end, f";{code} ")
+
+    def _dialled(self, names: Sequence[str]) -> str:
+        return f" pyport_dial({_cell(names)});" if names and self.probes.dials else ""
+
+    def function(self, function: Block) -> None:
+        signature = mfile.signature_of(function)
+        code = f" {_GLOBALS}"
+        if self.probes.target:
+            code += self._dialled([name for name in signature.parameters if name.isidentifier()])
+        elif function in self.probes.numbers:
+            number = self.probes.numbers[function]
+            parameters = _cell(signature.parameters)
+            code += f" if pyport_on && pyport_is_new({number}), pyport_called({number}, {parameters}, nargin); end;"
+        inside = list(walk(function.body)) if self.probes.target else []
+        if self.probes.target in inside and not any(map(is_function, inside)):
+            code += " pyport_holds = false; unwind_protect, try,"
+            end = function.closer.start if function.closer else function.end
+            ending = (
+                " catch pyport_error; if pyport_holds, pyport_holds = false; pyport_stop(); end;"
+                " rethrow(pyport_error); end; unwind_protect_cleanup,"
+                f" if pyport_holds, pyport_returning({_cell(signature.outputs)}); end; end_unwind_protect; "
+            )
+            self._function_ends.append((end, end, ending))
+        self._after[function.head] = code
+
+    def loop(self, loop: Block) -> None:
+        if not loop.closer:
+            return
+        number = self.probes.numbers[loop]
+        passes, last = f"pyport_passes{number}", f"pyport_last{number}"
+        if loop is self.probes.target:
+            before = f"[pyport_first, {last}] = pyport_target_begins(); {passes} = 0; unwind_protect, try, "
+            each = f" if {passes} >= {last}, pyport_cut({number}); break; end; {passes} += 1;"
+            after = (
+                " catch pyport_error; if pyport_first, pyport_failed(pyport_error); end; rethrow(pyport_error); end;"
+                f" unwind_protect_cleanup, if pyport_first, pyport_holds = true; pyport_target_ends({passes}); end;"
+            )
+        else:
+            before = (
+                f"if pyport_on, {passes} = 0; {last} = pyport_passes + pyport_most; pyport_loop({number}); end;"
+                " unwind_protect, "
+            )
+            each = (
+                f" if pyport_on, if pyport_passes >= {last}, pyport_cut({number}); break; end;"
+                f" pyport_passes += 1; {passes} += 1; end;"
+            )
+            after = f" unwind_protect_cleanup, if pyport_on, pyport_loop({number}, {passes}); end;"
+        self.add(loop.start, before)
+        self._after[loop.head] = each
+        self._after[loop.closer] = f"{after} end_unwind_protect;"
