@@ -1,20 +1,27 @@
 """The Octave code that makes one call of a scene."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from itertools import takewhile
 
 import numpy as np
 
 from pyport.bridge import mfile, protocol
 from pyport.bridge.statements import Block, Node
+from pyport.handin.octave_source import simple_statements
 from pyport.running.model import Call, Scene, Setting
 
 _MOST_VARARGOUT = 3
 
 
-def output_count(definition: Node) -> int:
+def output_count(definition: Node, scripts: Collection[str]) -> int:
     if not isinstance(definition, Block):
         return 1
-    outputs = mfile.signature_of(definition).outputs
+    signature = mfile.signature_of(definition)
+    outputs = signature.outputs
+    # Asking for an output that is not set is an error, after which the call has to be made again.
+    words = {token.text for statement in simple_statements(definition)[1:] for token in statement.tokens}
+    if words.isdisjoint({"eval", "load", "run", "source", *scripts}):
+        outputs = tuple(takewhile({*words, *signature.parameters}.__contains__, outputs))
     return len(outputs) + (_MOST_VARARGOUT - 1) * ("varargout" in outputs)
 
 
@@ -36,7 +43,7 @@ def call_code(call: Call, key: str, outputs: int, handle: Callable[[Scene], str]
         elif setting.value is not None:
             code.append(f"pyport_given{path} = {literal(setting.value)};")
     names = protocol.literal(tuple(sorted(changed_globals)))
-    code.append(f"pyport_call({handle(call.scene)}, {outputs}, pyport_own, pyport_given, {names}, @pyport_closure);")
+    code.append(f"pyport_call({handle(call.scene)}, {outputs}, pyport_own, pyport_given, {names});")
     return " ".join(code)
 
 

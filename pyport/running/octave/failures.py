@@ -60,7 +60,9 @@ def _is_absent(name: str, program: Program) -> bool:
     code = program.outline.code
     if any(name in source.variables for source in program.sources):
         return False
-    if name in code.left_beside or any(s.is_class and stem_of(s.file) == name for s in program.outline.sources.values()):
+    if name in code.left_beside or any(
+        s.is_class and stem_of(s.file) == name for s in program.outline.sources.values()
+    ):
         return True
     statements = [[token.text for token in each.tokens] for source in program.sources for each in source.statements]
     pairs = {pair for texts in statements for pair in zip(texts, texts[1:], strict=False)}

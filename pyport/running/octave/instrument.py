@@ -23,22 +23,35 @@ class Probes:
     dials: Collection[str] = ()
 
 
-def instrumented(source: Source, nodes: Sequence[Node], probes: Probes, script_number: int | None = None) -> str:
-    """The text of these consecutive nodes: of functions or, given its number, of a script less its functions."""
+def functions_text(source: Source, nodes: Sequence[Node], probes: Probes) -> str:
+    """These consecutive functions of a file."""
     text = _Text(probes)
-    for node in walk(nodes, into_functions=script_number is None):
-        begins_statement = isinstance(node, Block) or node.keyword not in lexer.OPENERS | lexer.DIVIDERS | lexer.CLOSERS
-        if script_number is not None and begins_statement:
-            text.add(node.start, f"pyport_site = {script_number * SITES_PER_FILE + node.line}; ")
+    for node in walk(nodes):
         if isinstance(node, Statement):
             text.statement(node)
         elif node.is_loop:
             text.loop(node)
-        elif is_function(node) and script_number is None:
+        elif is_function(node):
             text.function(node)
+    return text.applied(source.text, nodes[0].start, nodes[-1].end)
+
+
+def script_text(source: Source, nodes: Sequence[Node], probes: Probes, number: int, staged: Collection[str]) -> str:
+    """These consecutive statements of a script, for eval. Its functions are left out, as they are staged."""
+    text = _Text(probes)
+    held: set[str] = set()
+    for node in walk(nodes, into_functions=False):
+        if isinstance(node, Block) or node.keyword not in lexer.OPENERS | lexer.DIVIDERS | lexer.CLOSERS:
+            text.add(node.start, f"pyport_site = {number * SITES_PER_FILE + node.line}; ")
+        if isinstance(node, Statement):
+            held |= text.hold_functions(node, set(staged) - source.variables)
+            text.statement(node)
+        elif node.is_loop:
+            text.loop(node)
         elif is_function(node):
             text.changes.append((node.start, node.end, ""))
-    return text.applied(source.text, nodes[0].start, nodes[-1].end)
+    handles = "".join(f"pyport_function_{name} = @{name}; " for name in sorted(held))
+    return handles + text.applied(source.text, nodes[0].start, nodes[-1].end)
 
 
 def _cell(names: Sequence[str]) -> str:
@@ -71,6 +84,23 @@ class _Text:
             code += self._dialled(statement.sets)
         if code or not statement.keyword:
             self.add(statement.end, f";{code} ")
+
+    def hold_functions(self, statement: Statement, staged: set[str]) -> set[str]:
+        """An anonymous function that eval makes cannot see staged files, so it has to capture handles to them."""
+        held = set()
+        depth = None  # of the anonymous function that we are in
+        texts = ["", *(token.text for token in statement.tokens), ""]
+        for before, token, after in zip(texts, statement.tokens, texts[2:], strict=False):
+            if depth is not None and (token.depth < depth or (token.depth == depth and token.kind == "separator")):
+                depth = None
+            if depth is None and (token.text, after) == ("@", "("):
+                depth = token.depth
+            elif (
+                depth is not None and token.kind == "name" and token.text in staged and (before == "@" or after == "(")
+            ):
+                held.add(token.text)
+                self.changes.append((token.start - (before == "@"), token.start, "pyport_function_"))
+        return held
 
     def _dialled(self, names: Sequence[str]) -> str:
         return f" pyport_dial({_cell(names)});" if names and self.probes.dials else ""

@@ -1,7 +1,6 @@
 """A confined Octave: starting it, and reading its replies, which are bounded and untrusted."""
 
-import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from pyport.bridge import protocol
@@ -42,12 +41,3 @@ def receive(job: Job, most_bytes: int) -> str:
     while not (line := job.receive(most_bytes)).startswith(protocol.MARK.encode()):
         most_bytes -= len(line)
     return line.decode(errors="replace").removeprefix(protocol.MARK).rstrip()
-
-
-@contextlib.contextmanager
-def untrusted() -> Iterator[None]:
-    """Whatever is wrong with the form of a reply ends the process that sent it."""
-    try:
-        yield
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
-        raise Ended("garbled") from None

@@ -9,7 +9,7 @@ from pyport.bridge.statements import Block, Node, Statement, walk
 from pyport.handin.code import Code, Definition, Loop
 from pyport.handin.octave_source import Source, is_function, script_run_by, stem_of
 from pyport.result import Place
-from pyport.running.octave.instrument import SITES_PER_FILE, Probes, instrumented
+from pyport.running.octave.instrument import SITES_PER_FILE, Probes, functions_text, script_text
 from pyport.running.octave.stand_ins import stand_ins
 
 _MOST_STEPS = 20_000
@@ -50,7 +50,7 @@ class Program:
         files = {source.file for source in self.sources}
         self.definitions = [each for each in outline.code.definitions if each.place.file in files]
         self.mentions = {name for source in self.sources for name in source.mentions | source.scripts_run}
-        self._scripts = {stem_of(source.file): source for source in reversed(self.sources) if source.is_script}
+        self.scripts = {stem_of(source.file): source for source in reversed(self.sources) if source.is_script}
         self.steps = self._steps(self.sources[0], ())
 
     def _steps(self, source: Source, running: Sequence[Source]) -> list[Step]:
@@ -59,7 +59,7 @@ class Program:
         steps: list[Step] = []
         for node in source.top:
             name = script_run_by(node) if isinstance(node, Statement) else ""
-            other = self._scripts.get(name) if name in source.scripts_run else None
+            other = self.scripts.get(name) if name in source.scripts_run else None
             if other and other not in (source, *running) and len(running) < 3 and len(steps) < _MOST_STEPS:
                 steps += self._steps(other, (source, *running))
             elif not is_function(node):
@@ -126,13 +126,17 @@ class Program:
     def _defined_twice(self) -> list[str]:
         return sorted({definition.name for definition in self.definitions if self.is_replaced(definition)})
 
+    @cached_property
+    def _staged(self) -> set[str]:
+        return {*self.named, *stand_ins(self.mentions)}
+
     def _script_text(self, source: Source, nodes: Sequence[Node], probes: Probes) -> str:
-        return instrumented(source, nodes, probes, self.sources.index(source)) if nodes else ""
+        return script_text(source, nodes, probes, self.sources.index(source), self._staged) if nodes else ""
 
     def files(self, probes: Probes) -> dict[str, str]:
         """The source of each file to stage, by the name that calls it."""
-        files = stand_ins({*self.mentions, "pyport_script", "pyport_closure"})
-        for name, script in self._scripts.items():
+        files = stand_ins({*self.mentions, "pyport_script"})
+        for name, script in self.scripts.items():
             if name.isascii() and name.isidentifier() and any(name in source.scripts_run for source in self.sources):
                 text = protocol.quote(self._script_text(script, script.top, probes))
                 files[name] = f"function {name}()\nevalin('caller', {text});\nend\n"
@@ -155,4 +159,4 @@ def _function_text(source: Source, function: Block, probes: Probes, before: str 
     if matlab_only := next((node for node in walk(nodes) if node.keyword == "arguments"), None):
         refusal = "error('pyport:outdated', 'only MATLAB can run an arguments block');"
         return "\n" * (matlab_only.line - 1) + f"function varargout = unreadable(varargin), {refusal} end\n"
-    return "\n" * (nodes[0].line - 1) + before + instrumented(source, nodes, probes) + "\n"
+    return "\n" * (nodes[0].line - 1) + before + functions_text(source, nodes, probes) + "\n"

@@ -47,14 +47,15 @@ def outputs_of(reply: Mapping[str, Any], function: Syntax | None) -> Any:
 
 
 def _values(packed: Any) -> dict[Spot, Seen]:
-    values = {}
+    values: dict[Spot, Seen] = {}
     for path, value in packed:
         array = wire.unpack(value)
         if not isinstance(array, np.ndarray):
             raise TypeError("not numbers")
-        spot = tuple(str(step) for step in path)
+        kind, name, *fields = map(str, path)
+        spot: Spot = (kind, name, *fields)
         values[spot] = Seen(array.reshape(()) if array.size == 1 else array)
-    return dict(values.items())
+    return values
 
 
 class Record:
@@ -130,10 +131,7 @@ class Record:
         try:
             protocol.outputs(json.dumps(event["reply"]))
         except protocol.OctaveError as error:
-            # A statement that cannot be parsed has not said where it is.
-            step = self.program.steps[self.step]
-            site = self.program.site(int(event["site"])) if event["site"] else step.place
-            self.fail(failure_from(error, self.program, [site]))
+            self.fail(failure_from(error, self.program, [self._site(event)]))
 
     def _block(self, event: Mapping[str, Any], kind: type[Any]) -> Any:
         block = self.program.outline.blocks[event["number"]]
@@ -143,7 +141,11 @@ class Record:
 
     def _frames(self, event: Mapping[str, Any]) -> list[Place]:
         stack = [(f"private/{name}", int(line)) for name, line in event["stack"]]
-        return [self.program.site(int(event["site"])), *places(self.program, stack)]
+        return [self._site(event), *places(self.program, stack)]
+
+    def _site(self, event: Mapping[str, Any]) -> Place:
+        """A statement that cannot be parsed has not run, and so has not said where it is."""
+        return self.program.site(int(event["site"])) if event["site"] else self.program.steps[self.step].place
 
     def _moment(self, event: Mapping[str, Any]) -> Moment:
         spoiling = self.spoiling

@@ -1,4 +1,4 @@
-function pyport_call(f, nout, own, given, changed, closure)
+function pyport_call(f, nout, own, given, changed)
 % Call a scene, `own`, with the values in `given`, of whose globals only those named in `changed` are set.
 % Report the outputs, and the globals that the call changed.
 
@@ -7,7 +7,7 @@ for name = changed(isfield(given.globals, changed))(:)'
     settings.(name{1}) = given.globals.(name{1});
 end
 if isfield(own, 'handle')
-    f = recaptured(f, own.globals, settings, closure);
+    f = recaptured(f, own.globals, settings);
 end
 before = pyport_globals(settings);
 reply = pyport_try(f, nout, given.inputs);
@@ -25,17 +25,17 @@ pyport_reply(['{"reply":' reply ',"left":' packed '}']);
 
 end
 
-function f = recaptured(f, old, new, closure)
+function f = recaptured(f, old, new)
 % An anonymous function that has the new values where it had captured the old.
 [f, variables] = pyport_unwrapped(f);
 for [value, name] = variables
     if isfield(new, name) && isfield(old, name) && isequaln(value, old.(name))
         variables.(name) = new.(name);
     elseif is_function_handle(value)
-        variables.(name) = recaptured(value, old, new, closure);
+        variables.(name) = recaptured(value, old, new);
     end
 end
 if numfields(variables) && numfields(new)
-    f = closure(func2str(f), variables);
+    f = pyport_closure(func2str(f), variables);
 end
 end
