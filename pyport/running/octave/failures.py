@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import PurePath
 
 from pyport.bridge.protocol import OctaveError
@@ -21,6 +22,8 @@ _CAUSES: dict[str, Cause] = {
 }
 # These have no identifier.
 _MISFIT = r"dimensions? mismatch|nonconformant|out of bound|must be a square|only square matrix|can't reshape"
+# Parts of a message that speak of our version of the code.
+_OURS = r"\S*pyport_files\d+[/\\]private[/\\]|pyport_function_| near line \d+, column \d+"
 # MATLAB has these, and plain Octave does not.
 _ELSEWHERE = {"readtable", "table", "table2array", "array2table", "xlsread", "fitlm", "regress", "normalize", "syms"}
 
@@ -52,7 +55,7 @@ def failure_from(error: OctaveError, program: Program, outer: Sequence[Place] = 
         cause = "absent" if _is_absent(name, program) else "undefined"
     elif cause == "raised" and re.search(_MISFIT, text):
         cause = "misfit"
-    return Failure(cause, re.sub(r"\S*pyport_files\d+[/\\]private[/\\]", "", text), tuple(frames[-6:]), name)
+    return Failure(cause, re.sub(_OURS, "", text), tuple(frames[-6:]), name)
 
 
 def _is_absent(name: str, program: Program) -> bool:
@@ -60,11 +63,11 @@ def _is_absent(name: str, program: Program) -> bool:
     code = program.outline.code
     if any(name in source.variables for source in program.sources):
         return False
-    if name in code.left_beside or any(
-        s.is_class and stem_of(s.file) == name for s in program.outline.sources.values()
-    ):
+    # Classes are not staged, and Octave's library cannot reach a staged function whose name it is given as a string.
+    classes = [stem_of(source.file) for source in program.outline.sources.values() if source.is_class]
+    if name in (*code.left_beside, *classes, *program.named):
         return True
     statements = [[token.text for token in each.tokens] for source in program.sources for each in source.statements]
-    pairs = {pair for texts in statements for pair in zip(texts, texts[1:], strict=False)}
+    pairs = {pair for texts in statements for pair in pairwise(texts)}
     is_called = (name, "(") in pairs or ("@", name) in pairs or any(texts[0] == name for texts in statements)
     return is_called and (len(code.texts) == 1 or "pkg" in program.mentions or name in _ELSEWHERE)

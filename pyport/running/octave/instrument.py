@@ -93,11 +93,10 @@ class _Text:
         for before, token, after in zip(texts, statement.tokens, texts[2:], strict=False):
             if depth is not None and (token.depth < depth or (token.depth == depth and token.kind == "separator")):
                 depth = None
+            is_used = before == "@" or after == "("
             if depth is None and (token.text, after) == ("@", "("):
                 depth = token.depth
-            elif (
-                depth is not None and token.kind == "name" and token.text in staged and (before == "@" or after == "(")
-            ):
+            elif depth is not None and token.kind == "name" and token.text in staged and is_used:
                 held.add(token.text)
                 self.changes.append((token.start - (before == "@"), token.start, "pyport_function_"))
         return held

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from pyport.running.octave.program import Program
 from pyport.running.octave.spoiling import Spoiling
 
 _MOST_CALLERS = 8
+# Where a rerun stands to its target loop. "cut after" means that another loop was left early afterwards.
+Stage = Literal["before", "inside", "after", "cut after"]
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Record:
         self.globals: Mapping[Spot, Seen] = {}  # at the end
         self.spoiling = Spoiling(program)
         self.outcome = LoopOutcome()  # of the target
-        self.stage = "before"  # the target; then "inside", "after", and "cut after" if another loop is left early
+        self.stage: Stage = "before"
         self._skipped, self._target = skipped, target
 
     def take(self, event: Mapping[str, Any]) -> None:

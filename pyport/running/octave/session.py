@@ -69,7 +69,7 @@ class OctaveSession:
             except Ended as ended:
                 step = max(record.step, 0)
                 failure = replace(self._failure(ended), frames=(run.program.steps[step].place,))
-                if step in run.skipped or self._octave.is_overdue:
+                if step in run.skipped:  # leaving it out did not help
                     run.length = 0
                 elif len(run.skipped) + 1 >= _MOST_RESTARTS:
                     run.length = step + 1
@@ -89,7 +89,7 @@ class OctaveSession:
         return outcomes
 
     def rerun(self, rerun: Rerun) -> LoopOutcome:
-        run = self._run(rerun.program, False)
+        run = self._run(rerun.program, (rerun.program, True) in self._runs)
         record = Record(run.program, run.skipped, rerun.loop)
         probes = Probes(self._outline.numbers, self._outline.nodes[rerun.loop], {dial.name for dial in rerun.dials})
         dials = ";".join(f"{protocol.quote(d.name)},{_double(d.old)},{_double(d.new)}" for d in rerun.dials)
@@ -97,7 +97,10 @@ class OctaveSession:
         try:
             self._run_steps(run, record, probes, rerun.seconds, rerun.data, aim)
         except Ended as ended:
-            record.fail(self._failure(ended))
+            failure = self._failure(ended)
+            if record.stage == "before":
+                return LoopOutcome(failure=failure)
+            record.fail(failure)
         if record.stage == "before":
             return LoopOutcome(spoilt=record.spoiling.current or next(iter(record.failures), None))
         return record.outcome

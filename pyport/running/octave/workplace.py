@@ -24,14 +24,9 @@ _HELPERS = Path(__file__).with_name("helpers")
 class Workplace:
     def __init__(self, sandbox: Sandbox, code: Code) -> None:
         self._sandbox, self._code, self._seconds = sandbox, code, sandbox.settings.limits.seconds
-        self._deadline = time.monotonic() + self._seconds * limits.TOTAL_FACTOR * limits.WALL_FACTOR + 30
         self.job: Job | None = None
         self._scopes: dict[object, protocol.Scope] = {}
         self._offered: dict[str, str] = {}  # the staged path of each data file
-
-    @property
-    def is_overdue(self) -> bool:
-        return time.monotonic() > self._deadline
 
     def close(self) -> None:
         self.job = None
@@ -89,8 +84,6 @@ class Workplace:
 
     def allow(self, seconds: float) -> None:
         assert self.job
-        if self.is_overdue:
-            raise Ended("timeout")
         self.job.allow(seconds)
 
 
