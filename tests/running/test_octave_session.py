@@ -207,6 +207,14 @@ def test_a_function_that_is_called_through_octaves_library(start):
     assert (watched.failures, given(watched)) == ([], [1, 3])
 
 
+def test_a_nested_function_and_a_return_from_a_loop(start):
+    nested = "function add(k)\nfor j = 1:k, y += x; end\nend"
+    function = f"function y = f(x)\ny = 0;\nfor k = 1:9, add(k); if k == 2, return, end, end\n{nested}\nend"
+    session, watched = start({"main.m": "f(5)", "f.m": function})
+    assert (watched.failures, [each.passes for each in watched.loops]) == ([], [2, 1])
+    assert call(session, watched.scenes[0]).value == 15
+
+
 def test_an_output_that_is_not_always_set(start):
     session, watched = start({"f.m": "function [a, b] = f(x)\na = x;\nif x, b = 2; end"})
     assert [call(session, watched.scenes[0], x=x).value for x in (1, 0)] == [[1, 2], [0]]

@@ -105,11 +105,13 @@ class _Text:
         return f" pyport_dial({_cell(names)});" if names and self.probes.dials else ""
 
     def function(self, function: Block) -> None:
+        if function not in self.probes.numbers:
+            return  # a nested function shares the variables of the one around it, ours too
         signature = mfile.signature_of(function)
         code = f" {_GLOBALS}"
         if self.probes.target:
             code += self._dialled([name for name in signature.parameters if name.isidentifier()])
-        elif function in self.probes.numbers:
+        else:
             number = self.probes.numbers[function]
             parameters = _cell(signature.parameters)
             code += f" if pyport_on && pyport_is_new({number}), pyport_called({number}, {parameters}, nargin); end;"

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,6 @@ from pyport.handin.octave_source import stem_of
 from pyport.running.ending import failure_of, untrusted
 from pyport.running.model import Failure
 from pyport.running.octave import process
-from pyport.sandbox import limits
 from pyport.sandbox.host import Sandbox
 from pyport.sandbox.job import Ended, Job
 
@@ -70,6 +68,8 @@ class Workplace:
             files = {path: self._code.data[name] for name, path in names.items()}
             files |= {f"pyport_helpers/{file.name}": file.read_bytes() for file in _HELPERS.glob("*.m")}
             self.job = process.start(self._sandbox, files)
+            # Or Octave 10 may read a new file a second time, and forget its persistent variables.
+            self.job.send(b"ignore_function_time_stamp('all');")
             self._offered = {name: str(self._sandbox.scratch / path) for name, path in names.items()}
 
     def request(self, code: str, seconds: float, most_bytes: int, take: Callable[[Mapping[str, Any]], None]) -> None:
