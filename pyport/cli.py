@@ -16,6 +16,7 @@ from pyport.errors import PyportError
 from pyport.report.text import inert
 from pyport.result import Result
 from pyport.sandbox.limits import Limits
+from pyport.values.tolerance import Tolerance
 
 PASSED, FAILED, UNCHECKED, NO_CONFINEMENT, INTERRUPTED = 0, 1, 2, 3, 130
 
@@ -103,13 +104,15 @@ def _fit(form: str, predict: list[list[float]], plot: str | None, **options: Any
     return PASSED
 
 
-def _report(result: Result, form: str, html: Path | None, strict: bool) -> int:
+def _report(result: Result, form: str, html: Path | None, strict: bool, explain: bool) -> int:
     from pyport.report import gradescope, text
 
     if form == "text":
         _say(text.render(result))
     else:
         _say_json(result.to_json() if form == "json" else gradescope.render(result))
+    if result.log and explain:
+        print(inert("\n".join(result.log)), file=sys.stderr)
     if html:
         from pyport.files import write_atomically
         from pyport.report import pages
@@ -121,11 +124,11 @@ def _report(result: Result, form: str, html: Path | None, strict: bool) -> int:
 
 
 def _check(form: str, html: Path | None, strict: bool, **options: Any) -> int:
-    return _report(pyport.check(draw=bool(html), **options), form, html, strict)
+    return _report(pyport.check(draw=bool(html), **options), form, html, strict, options["explain"])
 
 
 def _compare(form: str, html: Path | None, strict: bool, **options: Any) -> int:
-    return _report(pyport.compare(**options), form, html, strict)
+    return _report(pyport.compare(**options), form, html, strict, options["explain"])
 
 
 def _grade(**options: Any) -> int:
@@ -228,8 +231,8 @@ def _parser() -> argparse.ArgumentParser:
         help="a call in Octave; repeatable",
     )
     add("--setup", default="", metavar="CODE", help="Octave statements to run first, such as loading data")
-    add("--rtol", type=float, default=1e-9, help="relative tolerance (default: %(default)s)")
-    add("--atol", type=float, default=1e-12, help="absolute tolerance (default: %(default)s)")
+    add("--rtol", type=float, default=Tolerance.rtol, help="relative tolerance (default: %(default)s)")
+    add("--atol", type=float, default=Tolerance.atol, help="absolute tolerance (default: %(default)s)")
 
     command("parity", _parity, "show pyport's own port against Octave", _json_option)
 
@@ -275,6 +278,7 @@ def _result_options(add: Any) -> None:
     _json_option(add)
     add("--format", dest="form", choices=("text", "json", "gradescope"), default="text", help="what to print")
     add("--html", type=_page, metavar="FILE", help="also write a page with the findings beside the code")
+    add("--explain", action="store_true", help="also print what was run, seen and tried, to standard error")
     add("--strict", action="store_true", help="exit with 1 unless the verdict is faithful")
 
 

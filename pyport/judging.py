@@ -69,11 +69,11 @@ def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, expla
 def _read(handin: HandIn, exercise: Exercise) -> Code:
     """The course's own .m files often lie beside a port, and must not pass for it."""
     in_octave = [file.lower().endswith(".m") for file in handin.code]
-    if all(in_octave):
+    code = None if all(in_octave) else python.read(handin, exercise.data)
+    if code is None or (any(in_octave) and not code.texts and not code.problems):
         from pyport.handin import octave
 
         return octave.read(handin, exercise.data)
-    code = python.read(handin, exercise.data)
     if any(in_octave):
         code.passed_over = "Only its Python was read; to check its .m files, put them in a folder of their own."
     return code

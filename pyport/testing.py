@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from pyport.guest import wire
 from pyport.findings import finding
+from pyport.guest import wire
 from pyport.result import Place
 from pyport.values import comparison, diagnosis
 from pyport.values.cases import Case
 from pyport.values.tolerance import Tolerance
 
 
-def assert_parity(port: Any, original: Any, *arguments: Any, rtol: float = Tolerance.rtol, atol: float = Tolerance.atol) -> None:
+def assert_parity(
+    port: Any, original: Any, *arguments: Any, rtol: float = Tolerance.rtol, atol: float = Tolerance.atol
+) -> None:
     """Compare two values, or call two functions with the same arguments and compare what they return.
 
     A tuple stands for several outputs. A flat array stands for a row or a column. Given functions, more

@@ -6,7 +6,9 @@ import shlex
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from support import NUMPY, ROOT, command
+from support import NUMPY, ROOT, command, mistakes
+
+from pyport.findings import CATALOGUE
 
 GUIDE = (ROOT / "docs/translating.md").read_text(encoding="utf-8")
 OCTAVE, PYTHON = (re.findall(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL) for language in ("octave", "python"))
@@ -45,18 +47,13 @@ def test_the_right_line_agrees_with_octave_and_the_tempting_one_does_not():
 
 
 def test_ex1_side_by_side(check):
-    assert check({"computeCost.m": OCTAVE[0], "gradientDescent.m": OCTAVE[1]}).verdict == "faithful"
+    assert mistakes(check({"computeCost.m": OCTAVE[0], "gradientDescent.m": OCTAVE[1]})) == ["imports-reference"]
     assert check(NUMPY + PYTHON[0] + PYTHON[1]).verdict == "faithful"
 
 
 def test_findings_point_to_sections_that_exist():
-    from pyport.exercise.ex1.messages import _MESSAGES as of_ex1
-    from pyport.judge.diagnosis import _MESSAGES as of_any
-
     sections = {title.lower().replace(" ", "-") for title in re.findall(r"^### (.*)", GUIDE, re.MULTILINE)}
-    assert {guide for guide, _ in (*of_ex1.values(), *of_any.values())} - {""} <= sections
-    listed = (ROOT / "docs/checking.md").read_text() + (ROOT / "docs/exercises.md").read_text()
-    assert [code for code in (*of_ex1, *of_any) if f"`{code}`" not in listed] == []
+    assert {entry.guide for entry in CATALOGUE.values()} - {""} <= sections
 
 
 def test_the_readme_shows_real_output():

@@ -128,7 +128,9 @@ class LoopAdapter(Adapter):
     def outcome(self, ran: LoopOutcome) -> Outcome:
         """What it left. A record that was made ready for more passes than it was allowed is cut to those."""
         left = {}
-        state = {slot.spot for slot in self.slots if self.function.parameters[slot.portion.argument] in self.function.outputs}
+        state = {
+            slot.spot for slot in self.slots if self.function.parameters[slot.portion.argument] in self.function.outputs
+        }
         for spot, seen in ran.after.items():
             after, before = seen.array, ran.before[spot].array if spot in ran.before else None
             if spot in state or before is None or not np.array_equal(before, after, equal_nan=True):

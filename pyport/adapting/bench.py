@@ -43,7 +43,9 @@ class Bench:
     def deciding(self, function: Function) -> list[Case]:
         cases = function.cases_for(Role.SHORT, Role.FULL)
         if function not in self._disguised:
-            self._disguised[function] = [*filter(None, [function.knowledge.symmetric(cases[0], random.Random(self.seed))])]
+            self._disguised[function] = [
+                *filter(None, [function.knowledge.symmetric(cases[0], random.Random(self.seed))])
+            ]
         return sorted([*cases, *self._disguised[function]], key=lambda case: case.role is Role.FULL)
 
     def is_spent(self, adapter: Adapter) -> bool:
@@ -92,7 +94,9 @@ def with_values(function: Function, cases: Sequence[Case], values: dict[int, Any
     if not any(kinds(function)[k] is Kind.COUNT for k in values) or len(distinct) <= _MOST_LONG_CASES:
         return distinct
     table = kinds(function).index(Kind.TABLE) if Kind.TABLE in kinds(function) else 0
-    other_tables = [case for case in distinct if not np.array_equal(case.arguments[table], distinct[0].arguments[table])]
+    other_tables = [
+        case for case in distinct if not np.array_equal(case.arguments[table], distinct[0].arguments[table])
+    ]
     return list(dict.fromkeys([*distinct[:2], *other_tables[:1], *other_tables[-1:], *distinct]))[:_MOST_LONG_CASES]
 
 

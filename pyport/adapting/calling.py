@@ -1,12 +1,12 @@
 """Examine one definition: first as its author calls it, and otherwise as its signature suggests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from pyport.adapting import conventions, ranking, seen, signatures
+from pyport.adapting import conventions, names, ranking, seen, signatures
 from pyport.adapting.adapter import Adapter, CallAdapter
 from pyport.adapting.bench import Bench, answered, with_values
 from pyport.adapting.evidence import Evidence
@@ -34,11 +34,11 @@ class Caller:
         self.definition = definition = scenes[0].definition
         self.others = [s for s in watched.scenes if s.names and not s.caller and s.definition is not definition]
         takes_functions = any(parameter.name in definition.facts.called for parameter in definition.parameters)
-        given = [scene.definition for scene in self.others if takes_functions]
+        given = [s.definition for s in self.others if takes_functions and not names.serves(s.definition.name)]
         self.reach = Reach.of(bench.code, definition, watched.program, given)
         name = f"{definition.owner}.{definition.name}" if definition.owner else definition.name
         programs = frozenset(scene.program for scene in scenes)
-        self.evidence = Evidence(function, definition, name, programs, mentions=self.reach.names)
+        self.evidence = Evidence(function, definition, name, programs, helpers=self.reach.helpers)
 
     def examine(self, by_name: bool) -> Evidence:
         """Without a name that marks it as the function, only the likely ways of calling it are tried."""
@@ -60,7 +60,7 @@ class Caller:
 
     def _own_trials(self) -> Iterator[tuple[Trial, Case | None]]:
         """A trial for each distinct call of the author's, until one is right. With it the own run, if that counts."""
-        met = set()
+        met: set[object] = set()
         for scene in self.scenes if Kind.TABLE in kinds(self.function) else ():
             values = self.reach.within(scene.values)
             key = tuple((spot, each.array.shape, each.array.dtype, each.holder) for spot, each in values.items())
@@ -85,9 +85,10 @@ class Caller:
         assert isinstance(adapter, CallAdapter)
         arguments = seen.own_arguments(adapter)
         if not all(trial.right()):
-            fitted = (self._resized(adapter, arguments), self._in_long_runs(trial, arguments))
-            twins = seen.with_twins(recognised, adapter)
-            for other in filter(None, (*fitted, twins and self.bench.trial(twins))):
+            others = [self._resized(adapter, arguments), self._in_long_runs(trial, arguments)]
+            if twins := seen.with_twins(recognised, adapter):
+                others.append(self.bench.trial(twins))
+            for other in filter(None, others):
                 if ranking.rank(self._best([[other]]))[:2] < ranking.rank(trial)[:2]:
                     trial = other
         return trial, self._own_run(trial, arguments)
@@ -107,10 +108,16 @@ class Caller:
     def _in_long_runs(self, trial: Trial, arguments: Sequence[Any]) -> Trial | None:
         """Printing every num_iters // 100 steps, or reading J_history[100], fails only on our short cases."""
         count, failed = position(self.function, Kind.COUNT), trial.failure()
-        if count is None or not failed or failed[0].role is not Role.SHORT or failed[1].cause not in ("misfit", "raised"):
+        if (
+            count is None
+            or not failed
+            or failed[0].role is not Role.SHORT
+            or failed[1].cause not in ("misfit", "raised")
+        ):
             return None
         steps = np.clip(arguments[count], self.function.usual_case.arguments[count], 10_000)
-        cases = with_values(self.function, trial.cases, {count: steps})
+        cases = with_values(self.function, _brief(trial), {count: steps})[:-1]
+        cases += [case for case in trial.cases if case.role is Role.FULL]
         return Trial(trial.exercise, trial.adapter, cases, trial.is_usual) if len(cases) > 1 else None
 
     def _own_run(self, trial: Trial, arguments: list[Any]) -> Case | None:
@@ -128,7 +135,11 @@ class Caller:
         if case is None or not all(abs(value).max(initial=0) < 1e100 for value in case.expected):
             return None
         case = replace(case, label="the program's own arguments")
-        changed = {slot.spot: each for slot, each in zip(adapter.slots, adapter.call(case, self.bench.limits).settings, strict=False) if slot.portion.argument == count}
+        changed = {
+            slot.spot: each
+            for slot, each in zip(adapter.slots, adapter.call(case, self.bench.limits).settings, strict=False)
+            if slot.portion.argument == count
+        }
         adapter.own[case] = tuple(changed.get(slot.spot) or Setting(slot.spot, None) for slot in adapter.slots)
         data = [s for s in adapter.slots if kinds(function)[s.portion.argument] in (Kind.TABLE, Kind.COLUMN)]
         if any(adapter.scene.values[slot.spot].array.dtype == np.float32 for slot in data):
@@ -175,7 +186,8 @@ class Caller:
         return any(spot[0] == "global" for spot in self.reach.within(scene.values))
 
     def _stages(self, bindings: list[CallAdapter], by_name: bool) -> Iterator[list[Trial]]:
-        first, met = bindings[0], set()
+        first = bindings[0]
+        met: set[object] = set()
 
         def trials(adapter: CallAdapter, listed: Sequence[conventions.Convention], usual: bool = True) -> list[Trial]:
             fresh = [slots for slots in dict.fromkeys(listed) if (slots, id(adapter)) not in met]
@@ -233,15 +245,18 @@ class Caller:
             return own.run(self.bench.session, trial.cases[:1], self.bench.limits)[0].failure is None
         if calls or not self.watched.failures or self.bench.code.language == "octave":
             return False
-        others = [c for holder in ("matrix", "list") for c in conventions.held_in(binding, holder)]  # type: ignore[arg-type]
+        others = [c for holder in ("matrix", "list") for c in conventions.held_in(binding, holder)]
         unseen = [self.bench.trial(replace(binding, slots=slots), is_usual=False) for slots in others]
-        is_called = any(self.definition.name in self.bench.code.line(f.frames[0]) for f in self.watched.failures if f.frames)
+        is_called = any(
+            self.definition.name in self.bench.code.line(f.frames[0]) for f in self.watched.failures if f.frames
+        )
         spoilt_call = is_called or any(failure.cause != "undefined" for failure in self.watched.failures)
         return spoilt_call and bool(unseen) and self._best([unseen]).mainly_right()
 
-    def _best(self, stages: Any) -> Trial:
+    def _best(self, stages: Iterable[list[Trial]]) -> Trial:
         """The first trial that is right, or else the likeliest, with all its cases run."""
-        bench, tried = self.bench, []
+        bench = self.bench
+        tried: list[Trial] = []
         for stage in stages:
             if tried and bench.is_spent(tried[0].adapter):
                 break
@@ -259,7 +274,7 @@ class Caller:
         for trial in shortlist:
             bench.run(trial, _brief(trial))
         best = min(shortlist, key=ranking.rank)
-        if ranking.standing(best) < Standing.RETURNED:
+        if ranking.standing(best) < Standing.FAILED:
             bench.run(best, best.cases)
         return best
 

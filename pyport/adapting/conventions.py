@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ _MOST = 96
 Convention = tuple[Slot, ...]
 
 
-def _values(function: Function, slot: Slot) -> list[np.ndarray]:  # type: ignore[type-arg]
+def _values(function: Function, slot: Slot) -> list[Any]:
     cases, k = function.cases_for(Role.SHORT, Role.FULL), slot.portion.argument
     given = (slot.portion.of(case.arguments) for case in cases if k < len(case.arguments))
     return [value for value in given if isinstance(value, np.ndarray)]
@@ -47,7 +48,7 @@ def usual(adapter: CallAdapter) -> list[Convention]:
         holder: Holder = "whole" if is_number and counts and any(map(is_whole, _values(function, slot))) else "array"
         return replace(slot, shape="flat" if flat and _has_vectors(function, slot) else "own", holder=holder)
 
-    settings = product((True, False) if is_split else (False, True), (False, True))
+    settings = product((True, False) if is_split else (False, True), (True, False))
     return list(dict.fromkeys(tuple(form(slot, *each) for slot in adapter.slots) for each in settings))
 
 

@@ -25,7 +25,7 @@ class Evidence:
     own_run: Case | None = None  # the case, among the trial's, that is the author's own
     right_otherwise: Trial | None = None  # where only the author's own arguments make it wrong
     stray_runs: list[Trial] = field(default_factory=list)  # own runs that were wrong, though another was right
-    mentions: frozenset[str] = frozenset()  # all that it and its helpers name
+    helpers: Sequence[Block] = ()  # the functions that it calls, directly or through one another
     spoilt: Failure | None = None  # an earlier failure on which it depends
     needs_other_call: bool = False  # it may be right, but only when called in a way that nothing shows
     sure: bool = True  # that it is meant as this function, and was called as it is meant

@@ -34,7 +34,7 @@ def complete(bench: Bench, found: dict[Function, Candidates], draw: bool) -> Non
 
 def _reconsider(bench: Bench, helper: Evidence, caller: Evidence) -> None:
     """A helper that is right only for another table than its failing caller hands it is not right."""
-    if helper is caller or helper.name not in caller.mentions or helper.own_run or caller.is_right:
+    if helper is caller or helper.block not in caller.helpers or helper.own_run or caller.is_right:
         return
     if not (helper.trial and caller.trial and isinstance(helper.trial.adapter, CallAdapter)):
         return
@@ -43,7 +43,9 @@ def _reconsider(bench: Bench, helper: Evidence, caller: Evidence) -> None:
     unexplained = not any(each.outputs == (len(caller.function.outputs) - 1,) for each in caller.diagnoses)
     if unexplained and any(slot.portion.cut != "whole" or slot.shape == "turned" for slot in tables):
         for slots in conventions.carried_over(adapter, [caller.trial.adapter]):
-            if [(s.portion, s.shape) for s in tables] != [(s.portion, s.shape) for s in slots if s.spot == tables[0].spot]:
+            if [(s.portion, s.shape) for s in tables] != [
+                (s.portion, s.shape) for s in slots if s.spot == tables[0].spot
+            ]:
                 helper.trial = bench.trial(replace(adapter, slots=slots, own={}))
                 bench.run(helper.trial, helper.trial.cases)
 
@@ -54,7 +56,7 @@ def _experiment(bench: Bench, evidence: Evidence, trial: Trial) -> None:
     if function.knowledge.diagnose(trial.seen(), trial.agrees) if trial.seen() else False:
         return
     if failed := trial.failure():
-        if failed[1].text.startswith("IndexError") and not function.knowledge.names:
+        if failed[1].cause == "misfit" and Kind.TABLE not in kinds(function):
             found = diagnosis.of_index_error(failed[0], function.outputs, trial.agrees, rerun)
             evidence.experiments = [found] if found else []
     elif not evidence.right_otherwise:
@@ -66,7 +68,7 @@ def _rerun(bench: Bench, trial: Trial, case: Case, arguments: tuple[Any, ...]) -
     if bench.is_spent(trial.adapter):
         return None
     changed = replace(case, arguments=arguments)
-    spare = Trial(trial.exercise, trial.adapter, [changed])
+    spare = Trial(trial.exercise, trial.adapter, [changed], picks=trial.picks)
     try:
         bench.run(spare, [changed])
     except (ValueError, IndexError):  # the changed arguments cannot be laid out as the author holds them

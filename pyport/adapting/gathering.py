@@ -13,7 +13,7 @@ from pyport.adapting.looping import Looper, can_be_a_loop
 from pyport.adapting.portions import Kind, kinds
 from pyport.adapting.recognition import Recognised
 from pyport.exercise.model import Function
-from pyport.handin.code import Definition
+from pyport.handin.code import Definition, Loop
 from pyport.running.model import Scene, Watched
 
 _MOST_PROGRAMS, _MOST_RIVALS, _MOST_UNNAMED, _MOST_LOOPS = 12, 4, 10, 8
@@ -53,14 +53,20 @@ class _Gathering:
     def _programs(self) -> list[str]:
         """Those that name one of the functions or the data; if none does, any."""
         stems = [posixpath.splitext(posixpath.basename(name))[0] for name in self.bench.exercise.data]
-        named = {d.place.file for d in self.code.definitions if any(self._rank(f, [d.name]) is not None for f in self.functions)}
+        named = {
+            d.place.file
+            for d in self.code.definitions
+            if any(self._rank(f, [d.name]) is not None for f in self.functions)
+        }
         reading = {file for (file, _), text in self.code.texts.items() if any(stem in text for stem in stems)}
         busy = {block.place.file for block in (*self.code.definitions, *self.code.loops)}
         programs = self.code.programs
         relevant = [file for file, files in programs.items() if (named | reading) & set(files)]
         if len(programs) > _MOST_PROGRAMS and relevant:
             return sorted(relevant, key=lambda file: not reading & set(programs[file]))[:_MOST_PROGRAMS]
-        return [file for file in programs if file in relevant or not relevant or (file in busy and not reading)][:_MOST_PROGRAMS]
+        return [file for file in programs if file in relevant or not relevant or (file in busy and not reading)][
+            :_MOST_PROGRAMS
+        ]
 
     def dossier(self, draw: bool) -> Dossier:
         for function in self.functions:
@@ -82,12 +88,16 @@ class _Gathering:
             calls = [scene for scene in scenes if scene.caller]
             if definition in taken or names.marked(definition.name, knowledge.unrelated_names):
                 continue
-            is_nested = any(other.holds(definition.place) and other is not definition for other in self.code.definitions)
+            is_nested = any(
+                other.holds(definition.place) and other is not definition for other in self.code.definitions
+            )
             if calls or live or is_nested or self.code.language == "octave":
                 stem = posixpath.splitext(posixpath.basename(definition.place.file or ""))[0]
                 is_marked = any(names.marked(name, knowledge.variant_names) for name in (definition.name, stem))
                 on_main, on_further = self._data_of(function, calls)
-                is_variant = names.marked(definition.name, knowledge.variant_names) or (not on_main and (is_marked or on_further))
+                is_variant = names.marked(definition.name, knowledge.variant_names) or (
+                    not on_main and (is_marked or on_further)
+                )
                 rank = self._rank(function, [*live, definition.name])
                 claims.append(_Claim(definition, scenes, rank, is_variant, on_main or on_further))
         return claims
@@ -107,7 +117,9 @@ class _Gathering:
         if len(self.functions) == len(claims) == 1 and len(claims[0].definition.parameters) == len(function.parameters):
             named = claims  # one function on each side
         if not function.scored:
-            return Candidates([self._examine(function, claim, True) for claim in self._groups(named)[:1] for claim in claim[:1]])
+            return Candidates(
+                [self._examine(function, claim, True) for group in self._groups(named)[:1] for claim in group[:1]]
+            )
         groups = self._groups([claim for claim in named if not claim.is_variant])
         main = [self._examine(function, claim, True) for claim in groups[0]] if groups else []
         judged = groups[0] if groups else []
@@ -116,7 +128,8 @@ class _Gathering:
         variants = [claim for claim in named if claim.is_variant or self._replaces(claim, judged)]
         examined = [self._examine(function, claim, True) for claim in self._latest(variants)[:_MOST_RIVALS]]
         if not main:
-            main, examined = sorted(examined, key=lambda each: not each.is_recognised)[:1], examined
+            marked = function.knowledge.variant_names
+            main = sorted(examined, key=lambda each: (names.marked(each.name, marked), not each.is_recognised))[:1]
         blocks = {each.block for each in (*main, *examined)}
         own_names = {names.plain(function.name), *(names.plain(each.name) for each in main)}
         rivals = [d for d in self.code.definitions if names.plain(d.name) in own_names and d not in blocks]
@@ -171,7 +184,7 @@ class _Gathering:
             return self.code.ages.get(file, 0), blank, not claim.is_run, is_loose, not (claim.is_run or is_imported)
 
         standings = {claim.definition: standing(claim) for claim in latest}
-        distinct = {"\n".join(self.code.excerpt(c.definition).lines): c for c in reversed(sorted(latest, key=standing))}
+        distinct = {"\n".join(self.code.excerpt(c.definition).lines): c for c in sorted(latest, key=standing)[::-1]}
         kept = [claim for claim in latest if claim in distinct.values()]
         levels = sorted({standings[claim.definition] for claim in kept})
         return [[claim for claim in kept if standings[claim.definition] == level][:_MOST_RIVALS] for level in levels]
@@ -196,11 +209,18 @@ class _Gathering:
 
     def _broken(self, function: Function) -> list[Evidence]:
         broken = (d for d in self.code.definitions if d.syntax_error and self._rank(function, [d.name]) is not None)
-        return [Evidence(function, d, d.name, frozenset(self.watched)) for d in broken if d.place.file not in self.code.neighbours][:1]
+        return [
+            Evidence(function, d, d.name, frozenset(self.watched))
+            for d in broken
+            if d.place.file not in self.code.neighbours
+        ][:1]
 
     def _examine(self, function: Function, claim: _Claim, by_name: bool) -> Evidence:
         siblings: list[Adapter] = [
-            each.trial.adapter for found in self.found.values() for each in found.main if each.trial and each.is_recognised
+            each.trial.adapter
+            for found in self.found.values()
+            for each in found.main
+            if each.trial and each.is_recognised
         ]
         watched = self.watched[claim.scenes[0].program]
         return Caller(self.bench, function, claim.scenes, watched, siblings).examine(by_name)
@@ -217,7 +237,10 @@ class _Gathering:
             outer = [getattr(block, "name", "") for block in sighting.inside]
             if (
                 settled.intersection(sighting.inside)
-                or any(names.marked(name, function.knowledge.unrelated_names + "|" + (function.knowledge.variant_names)) for name in outer)
+                or any(
+                    names.marked(name, function.knowledge.unrelated_names + "|" + (function.knowledge.variant_names))
+                    for name in outer
+                )
                 or not self._may_step(watched, sighting.loop)
                 or (tried := tried + 1) > _MOST_LOOPS * len(self.watched)
             ):
@@ -230,8 +253,8 @@ class _Gathering:
         best = list({each.block: each for each in best}.values())
         return [each for each in best if not _is_further(each)] or best
 
-    def _may_step(self, watched: Watched, loop: object) -> bool:
-        blocks = self.code.with_helpers(loop, self.code.programs[watched.program])  # type: ignore[arg-type]
+    def _may_step(self, watched: Watched, loop: Loop) -> bool:
+        blocks = self.code.with_helpers(loop, self.code.programs[watched.program])
         return any(block.facts.computes for block in blocks)
 
 
@@ -239,7 +262,8 @@ def _is_further(evidence: Evidence) -> bool:
     """Whether its table has other columns than the exercise's main one."""
     assert evidence.trial
     table = kinds(evidence.function).index(Kind.TABLE)
-    return evidence.trial.cases[0].arguments[table].shape[1] != evidence.function.usual_case.arguments[table].shape[1]
+    own, usual = evidence.trial.cases[0].arguments[table], evidence.function.usual_case.arguments[table]
+    return bool(own.shape[1] != usual.shape[1])
 
 
 def _is_settled(evidence: Evidence) -> bool:

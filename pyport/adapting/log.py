@@ -38,7 +38,11 @@ def _value(seen: Seen) -> str:
 
 
 def _failure(failure: Failure) -> str:
-    words = {"cut": "a long loop was left early", "absent": "a stand-in for", "guessed": "the exercise's data stood in for"}
+    words = {
+        "cut": "a long loop was left early",
+        "absent": "a stand-in for",
+        "guessed": "the exercise's data stood in for",
+    }
     return failure.text.split("\n")[0] or f"{words.get(failure.cause, failure.cause)} {failure.name}".rstrip()
 
 
@@ -60,5 +64,7 @@ def _of_trial(trial: Trial) -> Iterator[str]:
     yield f"    judged as {trial.adapter}{places}"
     for case, outcome in trial.outcomes.items():
         wrong = [name for name, ok in zip(outputs, trial.right([case]), strict=True) if not ok]
-        result = _failure(outcome.failure) if outcome.failure else f"{' and '.join(wrong)} not right" if wrong else "right"
+        result = (
+            _failure(outcome.failure) if outcome.failure else f"{' and '.join(wrong)} not right" if wrong else "right"
+        )
         yield f"      {case.label}{' (answered by the port)' * case.by_port}: {result}"

@@ -61,11 +61,15 @@ class Looper:
         best = min(likely, key=ranking.rank, default=None)
         if best is None:
             return None
-        evidence = Evidence(self.function, self.loop, "the loop", frozenset([self.program]), best, likely, best.cases[0])
-        evidence.mentions, evidence.sure = self.reach.names, self._is_plain(best)
+        evidence = Evidence(
+            self.function, self.loop, "the loop", frozenset([self.program]), best, likely, best.cases[0]
+        )
+        evidence.helpers, evidence.sure = self.reach.helpers, self._is_plain(best)
         evidence.spoilt = ran.spoilt if ran.spoilt and ran.spoilt.cause != "cut" else None
         # A fixed answer would pass if nothing could be varied.
-        evidence.needs_other_call = len({case.expected[0].tobytes() for case in best.cases if case.role is Role.SHORT}) < 2
+        evidence.needs_other_call = (
+            len({case.expected[0].tobytes() for case in best.cases if case.role is Role.SHORT}) < 2
+        )
         return evidence if evidence.is_recognised or evidence.sure else None
 
     def _run(self, rerun: Rerun) -> LoopOutcome:
@@ -81,7 +85,9 @@ class Looper:
         """Each way to find the arguments among the loop's variables and the numbers in its code, likeliest first."""
         changed = {spot for spot, each in ran.after.items() if spot in ran.before and not _same(each, ran.before[spot])}
         ordered = sorted(ran.before, key=lambda spot: (spot not in changed, not self._is_mentioned(spot)))
-        values = {spot: ran.before[spot] for spot in ordered if not (spot in changed and ran.before[spot].array.size > 12)}
+        values = {
+            spot: ran.before[spot] for spot in ordered if not (spot in changed and ran.before[spot].array.size > 12)
+        }
         recognised = Recognised(self.function, values)
         others = [k for k, kind in enumerate(kinds(self.function)) if kind is Kind.NUMBER]
         scored: dict[tuple[Any, ...], tuple[float, LoopAdapter]] = {}
@@ -136,6 +142,8 @@ class Looper:
             return False
         if case is None or not all(abs(value).max(initial=0) < 1e100 for value in case.expected):
             return False
+        if np.allclose(case.expected[0], arguments[self.start], rtol=1e-7, atol=0):  # doing nothing would pass
+            return False
         case = replace(case, label=f"{label}, {int(arguments[self.count].item()):,} steps")
         if any(ran.before[slot.spot].array.dtype == np.float32 for slot in adapter.slots):
             trial.tolerances[case] = SINGLE
@@ -147,7 +155,9 @@ class Looper:
     def _vary(self, trial: Trial, ran: LoopOutcome) -> None:
         adapter, limits = trial.adapter, self.bench.limits
         other_data = replace(self.first, data=_other_data(self.function, self.bench.code.data))
-        data = [slot for slot in adapter.slots if kinds(self.function)[slot.portion.argument] in (Kind.TABLE, Kind.COLUMN)]
+        data = [
+            slot for slot in adapter.slots if kinds(self.function)[slot.portion.argument] in (Kind.TABLE, Kind.COLUMN)
+        ]
         moved = self._run(other_data).before
         if all(slot.spot in moved and _same(moved[slot.spot], ran.before[slot.spot]) for slot in data):
             # Its numbers are in its code, or are its own. Then y, at least, can be changed where it is set.
@@ -219,10 +229,12 @@ def _dial(slot: Slot, ran: LoopOutcome, turn: Any) -> Dial:
 
 def _other_data(function: Function, files: Mapping[str, bytes]) -> dict[str, bytes]:
     """The same files, laid out as they are, with other numbers for the exercise's. Some features are negative."""
-    other = {}
+    other: dict[float, bytes] = {}
     for letter, column in reversed(known_columns(function)):
         whole = portions.is_whole(column)
         values = (0.8 * column - 0.6 * column.mean() if letter == "f" else 0.9 * column + 0.25 * column.mean()).tolist()
-        other |= {old: b"%.0f" % new if whole else b"%.4f" % new for old, new in zip(column.tolist(), values, strict=True)}
+        other |= {
+            old: b"%.0f" % new if whole else b"%.4f" % new for old, new in zip(column.tolist(), values, strict=True)
+        }
     tables = {name: content for name, content in files.items() if len(content) < 2**16 and b"\0" not in content}
     return {name: _NUMBER.sub(lambda m: other.get(float(m[0]), m[0]), content) for name, content in tables.items()}

@@ -31,7 +31,10 @@ class Pick:
         return self.spots[0][0] == "returned"
 
     def __str__(self) -> str:
-        places = [f"item {int(s[1]) + 1}" if s[0] == "returned" and s[1:] else spot_name(s) or "its result" for s in self.spots]
+        places = [
+            f"item {int(s[1]) + 1}" if s[0] == "returned" and s[1:] else spot_name(s) or "its result"
+            for s in self.spots
+        ]
         return f"the {self.part} of " * bool(self.part) + " and ".join(places) + ", in reverse order" * self.backwards
 
 
@@ -63,7 +66,9 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.size == 1
 
 
-def choose(adapter: Adapter, case: Case, found: dict[Spot, Any], agrees: Agrees, exact: bool) -> tuple[Pick | None, ...]:
+def choose(
+    adapter: Adapter, case: Case, found: dict[Spot, Any], agrees: Agrees, exact: bool
+) -> tuple[Pick | None, ...]:
     """With `exact`, each output must be returned in its own place."""
     function = adapter.function
     own = [Pick((WHOLE if len(function.outputs) == 1 else ("returned", k),)) for k in range(len(function.outputs))]
@@ -87,7 +92,7 @@ def choose(adapter: Adapter, case: Case, found: dict[Spot, Any], agrees: Agrees,
             return False
         named = names.value_rank(function, function.outputs[k], pick.spots[0][-1]) is not None
         in_step = abs(value.size - case.expected[k].size) <= 1 and value.size > 2
-        near = _is_number(value) and _distance(value, case.expected[k].flat[-1:]) < 0.05
+        near = _is_number(value) and value.dtype.kind == "f" and _distance(value, case.expected[k].flat[-1:]) < 0.05
         return pick.is_returned or named or in_step or near
 
     # Shape comes first: outputs of one shape in another order would fool a caller, so they must fail.
@@ -117,7 +122,9 @@ def _arrays(case: Case) -> list[Any]:
 def _offers(adapter: Adapter, k: int, case: Case, found: dict[Spot, Any]) -> Iterator[Pick]:
     function, expected = adapter.function, case.expected[k]
     name = function.outputs[k]
-    given = [slot for slot in adapter.slots if slot.portion.covers and function.parameters[slot.portion.argument] == name]
+    given = [
+        slot for slot in adapter.slots if slot.portion.covers and function.parameters[slot.portion.argument] == name
+    ]
     cuts = {slot.portion.cut for slot in given}
     # An output that is also an argument comes back in the order in which it went in.
     is_short = isinstance(expected, np.ndarray) and expected.size <= 3 and name in function.parameters
@@ -150,4 +157,6 @@ def _distance(value: Any, expected: Any) -> float:
     ours, theirs = value.ravel()[-shared:], expected.ravel()[-shared:]
     with np.errstate(all="ignore"):
         error = float(np.mean(abs(ours * 1.0 - theirs) / (abs(ours * 1.0) + abs(theirs * 1.0) + 1e-300)))
-    return (error if error == error else 1) + (abs(value.size - expected.size) > 1) * (value.size != 1 or expected.size > 1)
+    return (error if error == error else 1) + (abs(value.size - expected.size) > 1) * (
+        value.size != 1 or expected.size > 1
+    )

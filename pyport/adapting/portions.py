@@ -36,7 +36,9 @@ def kinds(function: Function) -> tuple[Kind, ...]:
     for table, column in ((a, b) for a in range(len(found)) for b in range(len(found))):
         if (found[table], found[column]) == (Kind.MATRIX, Kind.VECTOR) and Kind.TABLE not in found:
             shapes = zip(given[table], given[column], strict=False)
-            if all(X.ndim == 2 and X.shape[1] < len(X) >= _FEWEST_EXAMPLES and y.shape == (len(X), 1) for X, y in shapes):
+            if all(
+                X.ndim == 2 and X.shape[1] < len(X) >= _FEWEST_EXAMPLES and y.shape == (len(X), 1) for X, y in shapes
+            ):
                 found[table], found[column] = Kind.TABLE, Kind.COLUMN
     return tuple(found)
 
@@ -112,7 +114,7 @@ class Slot:
 
     @property
     def is_parameter(self) -> bool:
-        return self.spot[0] == "argument" and len(self.spot) == 2
+        return self.spot[0] in ("argument", "constructor") and len(self.spot) == 2
 
 
 @lru_cache(maxsize=4096)
@@ -159,7 +161,9 @@ def form_of(function: Function, slot: Slot) -> str:
         "boxed": "a 2-D array even for one number",
         "flat and boxed": "a flat array even for one number",
     }
-    joined = "" if slot.portion.joined is None else f"with {function.parameters[slot.portion.joined]} as its last column"
+    joined = (
+        "" if slot.portion.joined is None else f"with {function.parameters[slot.portion.joined]} as its last column"
+    )
     words = (shapes.get(slot.shape), _CUTS.get(slot.portion.cut), joined, _HOLDERS.get(slot.holder))
     return ", ".join(filter(None, words))
 

@@ -106,14 +106,16 @@ class Recognised:
             features = own.strip(_ONES)
             if features and set(features) <= {_FEATURE, _UNKNOWN} and len(own) - len(features) <= 1:
                 has_ones = starts_with_ones(self.function)
-                cut: Cut = "whole" if own[0] == _ONES or not has_ones else "backwards" if own[-1] == _ONES else "features"
+                cut: Cut = (
+                    "whole" if own[0] == _ONES or not has_ones else "backwards" if own[-1] == _ONES else "features"
+                )
                 yield Portion(self.table, cut, joined=joined)
 
     def _slot(self, spot: Spot, portion: Portion) -> Slot:
         seen = self.values[spot]
         shape: Shape = "own"
         if seen.array.size == 1:
-            shape = ("own", "flat and boxed", "boxed")[min(seen.array.ndim, 2)]  # type: ignore[assignment]
+            shape = ("own", "flat and boxed", "boxed")[min(seen.array.ndim, 2)]
         elif seen.array.ndim == 1:
             shape = "flat"
         elif len(seen.array) < seen.array.shape[1]:

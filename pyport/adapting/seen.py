@@ -24,16 +24,19 @@ class Reach:
     names: frozenset[str]
     outer_names: frozenset[str]
     numbers: tuple[float, ...]
+    helpers: tuple[Block, ...]
 
     @classmethod
     def of(cls, code: Code, block: Block, program: str, given: Collection[Block] = ()) -> "Reach":
         """`given` are functions that may be passed to it."""
         files = {*code.programs[program], block.place.file or ""}
-        facts = [each.facts for start in (block, *given) for each in code.with_helpers(start, files)]
+        blocks = dict.fromkeys(each for start in (block, *given) for each in code.with_helpers(start, files))
+        facts = [each.facts for each in blocks]
         return cls(
             frozenset().union(*(each.names for each in facts)),
             frozenset().union(*(each.outer_names for each in facts)),
             tuple(dict.fromkeys(number for each in facts for number in each.numbers)),
+            tuple(blocks)[1:],
         )
 
     def within(self, values: Mapping[Spot, Seen]) -> dict[Spot, Seen]:
@@ -52,7 +55,9 @@ def by_value(recognised: Recognised, scene: Scene) -> list[CallAdapter]:
     readings = sorted(combinations(recognised, [_UNREACHED]), key=lambda options: sum(map(_doubt, options)))
     adapters = [_adapter(recognised, scene, options) for options in readings[:200]]
     # Without the data and one thing more to vary, a fixed answer would pass.
-    adapters = [each for each in adapters if len(each.unreached) <= max(len(kinds(function)) - 3, 0) + _repeats(function)]
+    adapters = [
+        each for each in adapters if len(each.unreached) <= max(len(kinds(function)) - 3, 0) + _repeats(function)
+    ]
     fewest = min((len(each.indirect) for each in adapters), default=0)
     return [each for each in adapters if len(each.indirect) == fewest][:_MOST_ADAPTERS]
 
@@ -103,7 +108,9 @@ def _adapter(recognised: Recognised, scene: Scene, options: list[Option]) -> Cal
     count = next(((s.portion.argument, float(recognised.values[s.spot].array.item())) for s in counts), None)
     slots += recognised.derived({slot.spot for slot in slots}, count)
     spare = [spot for spot in recognised.values if len(spot) == 2 and spot[0] == "argument"]
-    is_plain = {*spare} <= {slot.spot for slot in slots} or all(option.doubt < 6 for option in options)
+    unused = [recognised.values[spot].array for spot in spare if all(spot != slot.spot for slot in slots)]
+    is_named = all(option.doubt < 6 for option in options)
+    is_plain = not unused or (is_named and all(len(each.ravel()) != recognised.rows for each in unused))
     return replace(adapter, slots=tuple(slots), sure=is_plain and not adapter.indirect)
 
 

@@ -11,23 +11,26 @@ from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.portions import Kind, Portion, Slot, kinds, position
 from pyport.adapting.recognition import known_columns
 from pyport.exercise.model import Function
+from pyport.handin.code import Parameter
 from pyport.running.model import Scene, Seen, Setting, Spot
 
 _MOST_ORDERS, _MOST_FUNCTIONS = 120, 6
 _NO_EFFECT = np.zeros(())  # for a regulariser, a tolerance or a `verbose` flag
 
 
-def bindings(function: Function, scene: Scene, variables: Mapping[Spot, Seen], others: Sequence[Scene]) -> list[CallAdapter]:
+def bindings(
+    function: Function, scene: Scene, variables: Mapping[Spot, Seen], others: Sequence[Scene]
+) -> list[CallAdapter]:
     """The ways to call a definition, likeliest first. `others` are the functions that could be passed to it."""
-    if scene.definition.owner and scene.caller is None and scene.definition.parameters[:1]:
-        if scene.definition.parameters[0].name in ("self", "cls"):
-            return []
+    if scene.definition.owner and scene.caller is None and scene.definition.parameters[:1] == (Parameter("cls"),):
+        return []
     wanted = [Portion(k) for k in range(len(kinds(function)))]
     found = list(_bindings(function, scene, wanted, variables, others))
     for k, kind in enumerate(kinds(function)):
         if kind is Kind.VECTOR and Kind.TABLE in kinds(function) and function.usual_case.arguments[k].size == 2:
             split = [*wanted[:k], Portion(k, "element", 1), Portion(k, "element", 0), *wanted[k + 1 :]]
-            found += (each for each in _bindings(function, scene, split, variables, others) if not each.indirect)
+            every = _bindings(function, scene, split, variables, others)
+            found += (each for each in every if {slot.portion for slot in each.slots if slot.is_parameter} >= {*split})
     # A binding that has to make up a value comes after one that has a use for every parameter.
     found.sort(key=lambda each: sum(setting.value is _NO_EFFECT for setting in each.fixed))
     return found[:_MOST_ORDERS]
@@ -37,11 +40,15 @@ def _bindings(
     function: Function, scene: Scene, wanted: list[Portion], variables: Mapping[Spot, Seen], others: Sequence[Scene]
 ) -> Iterator[CallAdapter]:
     definition, has_examples = scene.definition, Kind.TABLE in kinds(function)
-    parameters = [p for p in definition.parameters if not (scene.caller and definition.owner and p.name == "self")]
-    called = [p.name for p in parameters if p.name in definition.facts.called and not p.optional] if has_examples else []
+    spots = _spots(scene, others)
+    parameters = list(spots)
+    by_parameter = {parameter.name: spot for parameter, spot in spots.items()}
+    called = (
+        [p.name for p in parameters if p.name in definition.facts.called and not p.optional] if has_examples else []
+    )
     by_name = _matched(function, wanted, [p.name for p in parameters if p.name not in called])
     spare = [p for p in parameters if p.name not in by_name.values() and p.name not in called]
-    derived = _derived(function, [p.name for p in spare if not p.optional])
+    derived = _derived(function, {p.name: spots[p] for p in spare if not p.optional})
     required = [p.name for p in spare if not p.optional and p.name not in derived]
     optional = [p.name for p in spare if p.optional and not p.keyword_only]
     open_ = [portion for portion in wanted if portion not in by_name]
@@ -53,16 +60,30 @@ def _bindings(
     pairings = list(islice(_pairings(function, open_, offered), _MOST_ORDERS if has_examples else 1))
     for pairing in pairings + [{}] * (has_examples and offered != required):
         given = by_name | pairing
-        slots = [Slot(("argument", name), portion) for portion, name in given.items()]
+        slots = [Slot(by_parameter[name], portion) for portion, name in given.items()]
         slots += [Slot(("global", name), portion) for portion, name in in_globals.items() if portion not in given]
         slots += [value for value in derived.values() if isinstance(value, Slot)]
         slots += _row_counts(function, variables, {slot.spot for slot in slots})
-        made_up = [Setting(("argument", name), _NO_EFFECT, "array") for name in required if name not in given.values()]
+        made_up = [Setting(by_parameter[name], _NO_EFFECT, "array") for name in required if name not in given.values()]
         fixed = [*made_up, *(value for value in derived.values() if isinstance(value, Setting))]
-        adapter = CallAdapter(function, tuple(sorted(slots, key=lambda slot: slot.portion.argument)), scene, tuple(fixed))
+        adapter = CallAdapter(
+            function, tuple(sorted(slots, key=lambda slot: slot.portion.argument)), scene, tuple(fixed)
+        )
         adapter = replace(adapter, sure=not (made_up or adapter.indirect or (pairing and len(pairings) > 1)))
         if _is_enough(adapter):
             yield from _with_functions(adapter, called, others)
+
+
+def _spots(scene: Scene, others: Sequence[Scene]) -> dict[Parameter, Spot]:
+    """Its parameters. A method that is never called needs an object, so its constructor's count too."""
+    definition = scene.definition
+    is_method = bool(definition.owner) and definition.parameters[:1] == (Parameter("self"),)
+    spots: dict[Parameter, Spot] = {each: ("argument", each.name) for each in definition.parameters[is_method:]}
+    own = {each.name for each in definition.parameters}
+    for other in (each.definition for each in others if is_method and not scene.caller):
+        if (other.owner, other.name) == (definition.owner, "__init__"):
+            spots |= {each: ("constructor", each.name) for each in other.parameters if each.name not in own}
+    return spots
 
 
 def _is_enough(adapter: CallAdapter) -> bool:
@@ -70,7 +91,7 @@ def _is_enough(adapter: CallAdapter) -> bool:
     every = kinds(adapter.function)
     lacking = {every[k] for k in adapter.unreached}
     has_data = Kind.TABLE in every and not lacking & {Kind.TABLE, Kind.COLUMN}
-    return not lacking or (has_data and len(adapter.unreached) < len(every) - 2)
+    return not lacking or (has_data and len(adapter.unreached) < len(every) - 2 + (Kind.COUNT in every))
 
 
 def _pairings(function: Function, open_: list[Portion], offered: list[str]) -> Iterator[dict[Portion, str]]:
@@ -101,16 +122,16 @@ def _matched(function: Function, wanted: Sequence[Portion], theirs: Collection[s
     return found
 
 
-def _derived(function: Function, spare: Collection[str]) -> dict[str, Slot | Setting]:
+def _derived(function: Function, spare: Mapping[str, Spot]) -> dict[str, Slot | Setting]:
     """Further parameters whose values follow: the number of examples, or a record to add to."""
     table = position(function, Kind.TABLE)
     records = [output for output, part in zip(function.outputs, function.parts, strict=True) if part.minor]
     found: dict[str, Slot | Setting] = {}
-    for name in spare:
+    for name, spot in spare.items():
         if table is not None and names.counts_rows(name):
-            found[name] = Slot(("argument", name), Portion(table, "rows"), holder="whole")
+            found[name] = Slot(spot, Portion(table, "rows"), holder="whole")
         elif any(names.value_rank(function, record, name) is not None for record in records):
-            found[name] = Setting(("argument", name), [], "list")
+            found[name] = Setting(spot, [], "list")
     return found
 
 
@@ -120,7 +141,9 @@ def _row_counts(function: Function, variables: Mapping[Spot, Seen], taken: set[S
     if table is None:
         return []
     counts = {len(column) - header for _, column in known_columns(function) for header in (0, 1)}
-    numbers = {spot: seen.array.item() for spot, seen in variables.items() if spot[0] == "global" and not seen.array.ndim}
+    numbers = {
+        spot: seen.array.item() for spot, seen in variables.items() if spot[0] == "global" and not seen.array.ndim
+    }
     spots = (spot for spot, number in numbers.items() if number in counts and spot not in taken)
     return [Slot(spot, Portion(table, "rows"), as_seen=True) for spot in spots]
 

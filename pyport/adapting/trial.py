@@ -47,7 +47,7 @@ class Trial:
             for earlier in outcome.earlier_entries if isinstance(value, np.ndarray) and value.ndim else ():
                 if any(abs(len(value) - earlier - length) <= 1 < earlier for length in lengths):
                     found[spot], self.keeps_state = value[earlier:], True
-        if not self.picks:
+        if not any(self.picks):
             exact = self.exercise.exact_outputs
             self.picks = outputs.choose(self.adapter, case, found, lambda a, b: self.agrees(a, b, case), exact)
         return tuple(outputs.taken(pick, found) for pick in self.picks)

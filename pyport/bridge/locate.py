@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pyport.errors import PyportError
+from pyport.resources import user_folder
 
 FLAGS = ("--norc", "--no-history", "--no-window-system", "--quiet")
 INSTALLED_MARK = "pyport-install-complete"
@@ -51,14 +52,16 @@ def system_install_command() -> str:
 
 def private_prefix() -> Path:
     """Where `pyport install-octave` puts its copy."""
-    import platformdirs
-
-    home = os.environ.get("PYPORT_HOME") or platformdirs.user_data_path("pyport", appauthor=False)
+    if not (home := os.environ.get("PYPORT_HOME") or user_folder("user_data_path")):
+        raise PyportError("There is no home folder to keep Octave in. Set HOME or PYPORT_HOME.")
     return Path(home).absolute() / "octave"
 
 
 def private_octave() -> Installation | None:
-    prefix = private_prefix()
+    try:
+        prefix = private_prefix()
+    except PyportError:  # no home folder, so no copy
+        return None
     return Installation(prefix / "bin" / "octave-cli") if (prefix / INSTALLED_MARK).is_file() else None
 
 

@@ -20,14 +20,16 @@ from pyport.classroom.student import Label, Student
 from pyport.errors import PyportError
 from pyport.exercise import answers
 from pyport.exercise.model import Exercise
+from pyport.findings import finding
 from pyport.handin.files import HandIn, composed, gather
-from pyport.judge.verdict import judge
+from pyport.judging import judge
 from pyport.preparation import with_answers
 from pyport.report import pages
 from pyport.report.gradebook import Record
 from pyport.report.summary import Grades
 from pyport.resources import PACKAGE
-from pyport.result import Finding, Result
+from pyport.result import Result
+from pyport.running.sandboxed import SandboxRunner
 from pyport.sandbox.host import Sandbox
 from pyport.sandbox.limits import Limits
 
@@ -111,8 +113,7 @@ class _Run:
         if self._stopped:  # its process was killed, so the result means nothing
             raise PyportError("The run was stopped.")
         if student.superseded:
-            message = f"A later upload replaces {', '.join(student.superseded)}."
-            result.findings.append(Finding("earlier-attempt", message, note=True))
+            result.findings.append(finding("earlier-attempt", files=", ".join(student.superseded)))
         self.store.memory.forget(page)  # what was remembered goes with the page that is now replaced
         record = {
             "student": student.name,
@@ -129,7 +130,7 @@ class _Run:
     def _judged(self, handin: HandIn) -> Result:
         sandbox = self._idle.get()
         try:
-            return judge(handin, self.exercise, sandbox)
+            return judge(handin, self.exercise, SandboxRunner(sandbox))
         finally:
             self._idle.put(sandbox)
 

@@ -33,7 +33,8 @@ DIFFERENCES = {
         "{name} adds to a list that outlasts the call, so a second call's {output} begins with the first one's.",
     ),
     "fixed-size": Entry(
-        "it holds only for the sizes that the exercise has", "{name} does not hold for {case}, which the exercise allows."
+        "it holds only for the sizes that the exercise has",
+        "{name} does not hold for {case}, which the exercise allows.",
     ),
     "stops-early": Entry(
         "it stops early where the cost no longer falls", "{name} stops early on {case}, where Octave goes on."

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import functools
 import math
-import numbers
-import operator
 import time
 
 import numpy as np
@@ -36,7 +34,11 @@ def divide(left: Any, right: Any) -> Any:
 
 
 def divide_in_place(left: Any, right: Any) -> Any:
-    return (operator.ifloordiv if _is_integer(right) and _is_integer(left) else operator.itruediv)(left, right)
+    if _is_integer(right) and _is_integer(left):
+        left //= right
+    else:
+        left /= right
+    return left
 
 
 def _listed(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -50,7 +52,7 @@ class _Range(list):  # type: ignore[type-arg]
 
 def builtins(python2: bool) -> dict[str, Any]:
     """Names that are no longer there, and under Python 2 those that have changed."""
-    gone = {"xrange": range, "raw_input": lambda *_: "", "reduce": functools.reduce, "reload": lambda module: module}
+    gone: dict[str, Any] = {"xrange": range, "raw_input": lambda *_: "", "reduce": functools.reduce, "reload": lambda module: module}
     names: dict[str, Any] = {name: _noting(PYTHON, function) for name, function in gone.items()}
     # As `from numpy import *` gave them.
     names.update({name: _noting(LIBRARY, _NUMPY[name]) for name in ("mat", "asscalar", "asfarray")})
@@ -90,10 +92,10 @@ def stored_as_number(value: Any) -> Any:
 
 
 _NUMPY: dict[str, Any] = {
-    **{"float": float, "int": int, "bool": bool, "object": object, "complex": complex, "str": str, "math": math},
-    **{"float_": np.float64, "NaN": math.nan, "NAN": math.nan, "Inf": math.inf, "Infinity": math.inf},
-    **{"infty": math.inf, "mat": np.asmatrix, "product": np.prod, "alltrue": np.all, "sometrue": np.any},
-    **{"row_stack": np.vstack, "round_": np.round, "alen": len, "rank": np.ndim, "asscalar": lambda a: a.item()},
+    "float": float, "int": int, "bool": bool, "object": object, "complex": complex, "str": str, "math": math,
+    "float_": np.float64, "NaN": math.nan, "NAN": math.nan, "Inf": math.inf, "Infinity": math.inf,
+    "infty": math.inf, "mat": np.asmatrix, "product": np.prod, "alltrue": np.all, "sometrue": np.any,
+    "row_stack": np.vstack, "round_": np.round, "alen": len, "rank": np.ndim, "asscalar": lambda a: a.item(),
     "asfarray": lambda a, dtype=float: np.asarray(a, dtype),
 }
 

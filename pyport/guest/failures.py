@@ -17,7 +17,7 @@ _OUTDATED = re.compile(
     r"name '(unicode|long|basestring|execfile|cmp)' is not defined"
     r"|attribute '(has_key|iteritems|itervalues|iterkeys|izip|maxint|itemset|set_value|get_value)'"
     r"|was removed|cannot import name|only 0-dimensional arrays can be converted|Unable to avoid copy"
-    r"|Invalid value .* for dtype"
+    r"|Invalid value [\s\S]* for dtype"
 )
 
 
@@ -91,6 +91,8 @@ def _cause(error: BaseException | None, message: str) -> str:
             return cause
     if _OUTDATED.search(message):
         return "outdated"
+    if isinstance(error, NotImplementedError) or re.search(r"'(ellipsis|NoneType)'", message):
+        return "unwritten"
     if isinstance(error, ImportError):
         return "absent"
     if isinstance(error, NameError):

@@ -5,6 +5,7 @@ This process never sees a hand-in or an answer, so a child inherits nothing wort
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import json
 import os
@@ -65,10 +66,8 @@ def _libraries() -> list[str]:
 
 def _preload(modules: list[str]) -> None:
     for module in modules:
-        try:
+        with contextlib.suppress(Exception):  # the hand-in that needs it will meet the same error, and report it
             __import__(module)
-        except Exception:
-            pass  # the hand-in that needs it will meet the same error, and report it
 
 
 def _receive_descriptors(control: int) -> list[int]:
@@ -89,10 +88,8 @@ def _supervise(pid: int, requests: IO[bytes], replies: IO[bytes]) -> bool:
     except OSError:
         asked = b""
     for target in (pid, -pid):
-        try:
+        with contextlib.suppress(OSError):
             os.kill(target, 9)
-        except OSError:
-            pass
     status = os.waitpid(pid, 0)[1]
     if asked:
         send(replies, -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status))

@@ -5,6 +5,7 @@ import __future__
 
 import ast
 import builtins
+import copy
 import sys
 import types
 
@@ -82,10 +83,8 @@ class Modules:
         return module
 
     def _package(self, key: str, local: dict[str, str]) -> types.ModuleType:
-        if key in local:
-            module = self._load(local[key], f"hand_in_{len(self.loaded)}")
-        else:
-            module = types.ModuleType("hand_in")
+        name = f"hand_in_{len(self.loaded)}"
+        module = self._load(local[key], name) if key in local else types.ModuleType(name)
         for child in _below(key, local) - set(vars(module)):
             setattr(module, child, self._package(key + child if key.endswith(".") else f"{key}.{child}", local))
         return module
@@ -114,9 +113,9 @@ def _flattened(nodes: list[Any], is_main: bool, unused: list[str]) -> Iterator[A
         elif isinstance(node, (ast.Import, ast.ImportFrom)):
             for alias in node.names:
                 if (alias.asname or alias.name).split(".")[0] not in unused:
-                    is_plain = isinstance(node, ast.Import)
-                    single = ast.Import([alias]) if is_plain else ast.ImportFrom(node.module, [alias], node.level)
-                    yield ast.copy_location(single, node)
+                    single = copy.copy(node)
+                    single.names = [alias]
+                    yield single
         else:
             yield node
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import itertools
 import sys
 
 import numpy as np
 
 from . import failures, values, wire
-from .watching import Watcher
+from .watching import FOREVER, Watcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ class LoopWatcher(Watcher):
             return value
         return values.like(value, new.reshape(array.shape))
 
-    def loop(self, key: Key | None, iterable: Any = itertools.repeat(None)) -> Any:
+    def loop(self, key: Key | None, iterable: Any = FOREVER) -> Any:
         if key != self.target or self._state:
             return iterable if self._frame else super().loop(key, iterable)
         self._frame, self._outer_error = sys._getframe(1), sys.exc_info()[1]

@@ -26,7 +26,7 @@ def _name(origin: Any, name: str, context: Any = None) -> Any:
 
 
 def _hook(origin: Any, name: str, *arguments: Any) -> Any:
-    given = [each if isinstance(each, ast.AST) else _at(origin, ast.Constant(each)) for each in arguments]
+    given: list[Any] = [each if isinstance(each, ast.AST) else _at(origin, ast.Constant(each)) for each in arguments]
     return _at(origin, ast.Call(_name(origin, f"__{name}__"), given, []))
 
 
@@ -101,6 +101,8 @@ class Rewriter:
         if isinstance(node, ast.For):
             node.iter = _hook(node, "loop", key, node.iter)
         else:  # as a for loop, whose passes can be counted in the same way
+            if any(isinstance(each, (ast.Break, ast.Continue)) for part in node.orelse for each in ast.walk(part)):
+                return node  # those belong to a loop around it
             leave = _at(node, ast.If(node.test, [_at(node, ast.Pass())], [_statement(node, "ended"), *node.orelse]))
             leave.orelse.append(_at(node, ast.Break()))
             target = _name(node, "__pass__", ast.Store())

@@ -33,6 +33,7 @@ class Scene:
         self.names = _names_used(starts, given, self.namespace)
         self.spoilt_globals = {n: f for n, f in watcher.spoilage.names.items() if n in self.names or n == EVERYTHING}
         self.bindings = [(vars(module), dict(vars(module))) for module in watcher.modules.loaded.values()]
+        self._set: set[str] = set()
         self.globals = {
             name: values.copied(self.namespace[name])
             for name in sorted(self.names)
@@ -62,8 +63,11 @@ class Scene:
     def call(self, settings: list[tuple[Spot, Any, str | None]], order: list[str], room: int) -> dict[str, Any]:
         """`order` names the parameters that can be given by position."""
         arguments = {name: values.copied(value) for name, value in self.arguments.items()}
+        constructor: dict[str, Any] = {}
+        scopes = {"argument": arguments, "constructor": constructor, "global": self.namespace}
+        self._put_back({spot[1] for spot, _, _ in settings if spot[0] == "global"})
         for (kind, name, *steps), value, holder in settings:
-            scope, own = (arguments, self.arguments) if kind == "argument" else (self.namespace, self.globals)
+            scope, own = scopes[kind], self.globals if kind == "global" else self.arguments
             if value is None:
                 value = values.copied(values.part(own[name], steps))
             elif holder is None:
@@ -71,11 +75,14 @@ class Scene:
             else:
                 value = values.held(value, holder)
             scope[name] = values.with_part(scope.get(name), steps, value)
+        owner = self.watcher.owners.get(id(self.function))
+        if owner and not self.caller and order[:1] == ["self"]:
+            arguments["self"] = owner(**constructor)
 
         before = {spot: (held, array.copy()) for spot, held, array in self._spots(arguments)}
         lists = [(held, len(held)) for held in self._lasting(before) if isinstance(held, list)]
         keywords = dict(arguments)
-        positional = []
+        positional: list[Any] = []
         while len(positional) < len(order) and order[len(positional)] in keywords:
             positional.append(keywords.pop(order[len(positional)]))
         returned = self.function(*positional, **keywords)
@@ -86,6 +93,13 @@ class Scene:
         ]
         earlier = [length for held, length in lists if 0 < length < len(held)]
         return {"value": wire.pack(returned, room), "left": left[:12], "earlier": earlier}
+
+    def _put_back(self, wanted: set[str]) -> None:
+        """Undo our own earlier settings. What the hand-in itself did to its variables stays."""
+        for name in self._set - wanted:
+            if name in self.globals:
+                self.namespace[name] = values.copied(self.globals[name])
+        self._set = wanted
 
     def _spots(self, arguments: dict[str, Any]) -> list[Any]:
         roots = [(("argument", name), value) for name, value in arguments.items()]

@@ -78,7 +78,7 @@ class Server:
                 break
 
     def _call(self, watcher: Watcher, call: dict[str, Any]) -> dict[str, Any]:
-        scene = watcher.scenes[call["scene"]]
+        scene: Scene = watcher.scenes[call["scene"]]
         if scene is not self.scene:
             self.scene = scene
             scene.restore()

@@ -48,6 +48,10 @@ def _is_name(node: Any, context: type) -> bool:
     return isinstance(node, ast.Name) and isinstance(node.ctx, context)
 
 
+def _mutates(call: ast.Call) -> bool:
+    return getattr(call.func, "attr", "") in _MUTATORS or any(keyword.arg == "inplace" for keyword in call.keywords)
+
+
 def _changed(statement: ast.stmt) -> list[str]:
     targets: list[Any] = []
     for node in ast.walk(statement):
@@ -55,9 +59,8 @@ def _changed(statement: ast.stmt) -> list[str]:
             targets.append(node)
         elif isinstance(node, ast.alias):
             targets.append(ast.Name((node.asname or node.name).split(".")[0]))
-        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-            if node.func.attr in _MUTATORS or any(keyword.arg == "inplace" for keyword in node.keywords):
-                targets.append(node.func)
+        elif isinstance(node, ast.Call) and _mutates(node):
+            targets.append(node.func)
     names = []
     for target in targets:
         while isinstance(target, (ast.Subscript, ast.Attribute)):

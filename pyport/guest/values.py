@@ -66,7 +66,8 @@ def _parts(value: Any) -> list[tuple[Any, Any]]:
 
 def described(roots: dict[tuple[Any, ...], Any]) -> list[Any]:
     """The numbers under these spots, as pyport reads them."""
-    found, room = [], 10 * MOST_NUMBERS
+    found: list[Any] = []
+    room = 10 * MOST_NUMBERS
     for root, value in roots.items():
         for spot, held, array in spots(root, value):
             if len(found) < MOST_SPOTS and array.size <= room:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     Key = tuple[int, int]
 
 _MOST_CALLS, _MOST_SCENES, _MOST_FAILURES = 8, 300, 30
+FOREVER = itertools.repeat(None)  # what a while loop goes through
 _WHEN_OUT_OF_TIME = 0.05  # seconds for each further statement, which is plenty for a definition
 
 
@@ -36,6 +37,7 @@ class Watcher:
         self.statements: list[Any] = []
         self.functions: dict[Key, Any] = {}
         self.made: set[Key] = set()  # the functions that no definition wrote
+        self.owners: dict[int, type] = {}  # the class of each method, by its id
         self.scenes: list[Scene] = []
         self.loops: dict[Key, dict[str, Any]] = {}
         self.failures: list[Any] = []
@@ -177,11 +179,11 @@ class Watcher:
     def dial(self, name: str, value: Any) -> Any:
         return value
 
-    def loop(self, key: Key | None, iterable: Any = itertools.repeat(None)) -> Any:
+    def loop(self, key: Key | None, iterable: Any = FOREVER) -> Any:
         """What a loop goes through. A comprehension has no key."""
         if not self.watching:
             return iterable
-        state = {"key": key, "passes": 0, "cut": False}
+        state: dict[str, Any] = {"key": key, "passes": 0, "cut": False}
         if key:
             if key not in self.loops:
                 self.loops[key] = state
@@ -238,6 +240,7 @@ class Watcher:
                 elif values.is_own_class(value):
                     for attribute, method in vars(value).items():
                         names.setdefault(id(getattr(method, "__func__", method)), []).append(attribute)
+                        self.owners[id(method)] = value
                 elif name in self.order["program"]["assigned"] and _is_made_function(value):
                     key = tuple(self.order["program"]["assigned"][name])
                     self.functions[key] = value

@@ -29,7 +29,7 @@ class Cell(list):  # type: ignore[type-arg]
     shape: tuple[int, ...] = ()
 
 
-class Unsupported(object):
+class Unsupported:
     """Stands for a value that cannot be compared."""
 
     def __init__(self, what: str) -> None:
@@ -59,7 +59,7 @@ def _pack(value: Any, room: list[float], depth: int) -> Any:
         array = numeric(value)
         if array is not None:
             if array.size > room[0]:
-                return {"unsupported": "an array of shape %s, which is far too large" % (array.shape,)}
+                return {"unsupported": f"an array of shape {array.shape}, which is far too large"}
             room[0] -= array.size
             return {"dtype": _NAMES[array.dtype], "shape": array.shape, "data": _base64(array.tobytes())}
     if isinstance(value, np.ndarray):

@@ -18,7 +18,7 @@ class Cell:
 
 
 def read(content: bytes) -> tuple[list[Cell], int | None]:
-    """The code cells, and the major version of the Python that last ran them. Raises ValueError."""
+    """The cells of Python, and the major version of the Python that last ran them. Raises ValueError."""
     try:
         notebook = json.loads(content)
         every = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
@@ -27,10 +27,11 @@ def read(content: bytes) -> tuple[list[Cell], int | None]:
             for number, cell in enumerate(every, 1)
             if cell["cell_type"] == "code"
         ]
-        version = str(notebook.get("metadata", {}).get("language_info", {}).get("version"))
+        language = notebook.get("metadata", {}).get("language_info", {})
+        version, is_python = str(language.get("version")), language.get("name", "python") == "python"
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ValueError("it is not a whole notebook") from None
-    return cells, {"2": 2, "3": 3}.get(version[:1])
+    return cells if is_python else [], {"2": 2, "3": 3}.get(version[:1])
 
 
 def _cell(number: int, text: str) -> Cell:

@@ -49,7 +49,9 @@ def of_loop(loop: ast.For | ast.While) -> Facts:
 def of_broken(text: str) -> Facts:
     """The little that can be said of a function that does not parse."""
     code = masked(text)
-    return Facts(frozenset(re.findall(r"[^\W\d]\w*", code.partition(":")[2])), computes=bool(re.search("[-+*/@]", code)))
+    return Facts(
+        frozenset(re.findall(r"[^\W\d]\w*", code.partition(":")[2])), computes=bool(re.search("[-+*/@]", code))
+    )
 
 
 def _mentioned(nodes: list[ast.AST]) -> frozenset[str]:

@@ -9,10 +9,10 @@ from pyport import port
 from pyport.bridge.locate import OctaveNotFound, find_octave
 from pyport.bridge.session import Octave
 from pyport.exercise import answers
-from pyport.exercises.ex1.definition import parity_exercise
 from pyport.exercise.model import Exercise
-from pyport.values.comparison import agrees, worst_error
+from pyport.exercises.ex1.definition import parity_exercise
 from pyport.result import FORMAT
+from pyport.values.comparison import agrees, worst_error
 from pyport.values.tolerance import Tolerance
 
 # Each BLAS adds in its own order. pinv magnifies that by the condition number of X'X, about 500 on ex1.

@@ -13,7 +13,8 @@ from pyport.result import Place
 from pyport.sandbox.limits import Limits
 
 # Where a value is kept: ("argument", "X"), ("global", "m") or ("local", "theta"), followed by any attributes,
-# keys or positions that lead to it, as in ("argument", "self", "theta").
+# keys or positions that lead to it, as in ("argument", "self", "theta"). A method that the program never calls gets
+# a new object, made with the ("constructor", "alpha") spots.
 Spot = tuple[str | int, ...]
 # "whole" is an array or a number that is given as integers if all its values are whole.
 Holder = Literal["array", "whole", "matrix", "pandas", "list"]
@@ -23,6 +24,7 @@ Cause = Literal[
     "misfit",  # the same, but of the sort that arguments of another shape would cause
     "container",  # the same, but it asked an argument for a method or a column that it does not have
     "undefined",  # a name that was never set
+    "unwritten",  # it met None or an ellipsis where a value should be, or says that it is not implemented
     "overflow",
     "syntax",
     "timeout",

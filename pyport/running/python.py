@@ -126,7 +126,9 @@ class PythonSession:
             self._loaded.add(file)
             sources = {name: self._source(name) for name in self.code.programs[file]}
             data = _encoded({name: self.code.data[name] for name in program.data})
-            job.send(json.dumps({"do": "load", "sources": sources, "data": data, "main data": self.code.main_data}).encode())
+            job.send(
+                json.dumps({"do": "load", "sources": sources, "data": data, "main data": self.code.main_data}).encode()
+            )
         return job
 
     def _source(self, file: str) -> dict[str, Any]:
@@ -139,7 +141,7 @@ class PythonSession:
 
         def source(value: Any) -> int | str | None:
             if value is None or isinstance(value, Scene):
-                return value and value.number
+                return None if value is None else value.number
             if id(value) not in self._sent:
                 self._sent[id(value)] = value
                 values[str(id(value))] = wire.pack(value)

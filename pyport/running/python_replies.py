@@ -38,7 +38,7 @@ class Reader:
         def block(kind: str, *key: int) -> Block:
             return self._definitions[self._place(key)] if kind == "call" else self._loops[self._place(key)]
 
-        dialects = self._dialects(reply) | {"older-python"} if self.code.is_python2(program) else self._dialects(reply)
+        reply["dialects"] += ["older-python"] * self.code.is_python2(program)
         return Watched(
             program,
             [self._scene(program, number, scene) for number, scene in enumerate(reply["scenes"])],
@@ -47,7 +47,7 @@ class Reader:
                 for key, passes, inside in reply["loops"]
             ],
             [failure for each in reply["failures"] if (failure := self._failure(each))],
-            dialects,
+            self._dialects(reply),
         )
 
     def outcome(self, reply: dict[str, Any]) -> Outcome:
@@ -86,14 +86,16 @@ class Reader:
         )
 
     def _place(self, key: Any) -> Place:
-        unit, line = key
-        return replace(self.units[unit], line=int(line) % 10**9)
+        unit, line = map(int, key)
+        return replace(self.units[unit], line=line % 10**9)
 
     def _failure(self, failure: dict[str, Any] | None) -> Failure | None:
         if failure is None:
             return None
         frames = tuple(map(self._place, failure["frames"][-6:]))
-        return Failure(_one_of(Cause, failure["cause"]), str(failure["text"])[:1100], frames, str(failure["name"])[:200])
+        return Failure(
+            _one_of(Cause, failure["cause"]), str(failure["text"])[:1100], frames, str(failure["name"])[:200]
+        )
 
     @staticmethod
     def _dialects(reply: dict[str, Any]) -> frozenset[Dialect]:

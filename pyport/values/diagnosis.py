@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from pyport.values.cases import Agrees, Case, Diagnosis, Observation
 from pyport.values import experiments
+from pyport.values.cases import Agrees, Case, Diagnosis, Observation
 from pyport.values.comparison import aligned, numeric
 from pyport.values.experiments import Rerun
 

@@ -40,12 +40,14 @@ class Assessment:
 
     @property
     def wrong(self) -> bool:
-        return any(got == "fail" and not part.minor for got, part in zip(self.statuses, self.function.parts, strict=True))
+        return any(
+            got == "fail" and not part.minor for got, part in zip(self.statuses, self.function.parts, strict=True)
+        )
 
     def calls(self, other: "Assessment") -> bool:
         if other is self or self.evidence is None or other.evidence is None:
             return False
-        return getattr(other.evidence.block, "name", None) in self.evidence.mentions
+        return other.evidence.block in self.evidence.helpers
 
     @property
     def used(self) -> Used | None:
@@ -56,7 +58,9 @@ class Assessment:
             return Used(self.function.name, evidence.name, evidence.block.place, "not found", "Found")
         adapter = evidence.trial.adapter
         verb = "Ran" if isinstance(adapter, LoopAdapter) else "Called"
-        return Used(self.function.name, evidence.name, evidence.block.place, adapter.convention or "Octave's shapes", verb)
+        return Used(
+            self.function.name, evidence.name, evidence.block.place, adapter.convention or "Octave's shapes", verb
+        )
 
 
 def uniform(function: Function, status: Status, reason: Finding, evidence: Evidence | None = None) -> Assessment:
@@ -66,13 +70,22 @@ def uniform(function: Function, status: Status, reason: Finding, evidence: Evide
 def assess(evidence: Evidence, dossier: Dossier) -> Assessment:
     function, block, trial = evidence.function, evidence.block, evidence.trial
     idle = trial is None or _is_idle(trial)
-    if idle and isinstance(block, Definition) and not block.facts.computes:
-        blank = finding("unfinished", block.place, f"{evidence.name} is still a blank template.")
+    # A template may hand its learner the steps ready-made, and leave only the gradient to write.
+    unwritten = [
+        each for each in evidence.helpers if each.facts.result_lines and trial and trial.seen() and _steps(trial)
+    ]
+    blanks = [
+        each for each in (block, *reversed(unwritten)) if isinstance(each, Definition) and not each.facts.computes
+    ]
+    if idle and blanks:
+        blank = finding("unfinished", blanks[0].place, f"{blanks[0].name} is still a blank template.")
         return replace(uniform(function, "missing", blank, evidence), blank=True, idle=True)
     if isinstance(block, Definition) and block.syntax_error:
         frames = (f.frames[-1] for w in dossier.watched for f in w.failures if f.cause == "syntax" and f.frames)
         place = next((frame for frame in frames if block.holds(frame)), block.place)
-        return uniform(function, "fail", finding("syntax-error", place, name=block.name, error=block.syntax_error), evidence)
+        return uniform(
+            function, "fail", finding("syntax-error", place, name=block.name, error=block.syntax_error), evidence
+        )
     if doubt := doubts.about(evidence, dossier.code):
         return uniform(function, "unchecked", doubt, evidence)
     assert trial
@@ -93,7 +106,9 @@ def of_absence(function: Function, dossier: Dossier) -> Assessment:
     if doubt := doubts.about_absence(function, dossier):
         return uniform(function, "unchecked", doubt)
     if function.absence is Absence.UNFINISHED:
-        return uniform(function, "missing", finding("unfinished", Place(), f"There is no function like {function.name}."))
+        return uniform(
+            function, "missing", finding("unfinished", Place(), f"There is no function like {function.name}.")
+        )
     return uniform(function, "missing", finding("function-missing", name=function.name))
 
 
@@ -121,18 +136,27 @@ def from_record(assessed: Assessment, others: list[Assessment]) -> Assessment:
     return uniform(function, "pass" if is_right_here else "fail", finding("other-form", evidence.block.place, how))
 
 
+def _steps(trial: Trial) -> bool:
+    return trial.function.outputs[0] in trial.function.parameters
+
+
 def _is_idle(trial: Trial) -> bool:
     """Whether its main outputs are nothing, zeros or an argument, as a template's are."""
     if trial.mainly_right():
         return False
     if failed := trial.failure():
-        return not failed[1].fatal
+        return failed[1].cause in ("undefined", "unwritten", "syntax")
     function = trial.function
 
     def is_trivial(value: Any, k: int, case: Case) -> bool:
         given = dict(zip(function.parameters, case.arguments, strict=False)).get(function.outputs[k])
         zeros = isinstance(value, np.ndarray) and value.size > 0 and not value.any()
-        return value is None or isinstance(value, Unsupported) or zeros or (given is not None and trial.agrees(value, given))
+        return (
+            value is None
+            or isinstance(value, Unsupported)
+            or zeros
+            or (given is not None and trial.agrees(value, given))
+        )
 
     main = [k for k, part in enumerate(function.parts) if not part.minor]
     return all(is_trivial(outputs[k], k, case) for case, outputs in trial.seen() for k in main)

@@ -4,11 +4,11 @@ from dataclasses import replace
 from itertools import islice, product
 from pathlib import PurePosixPath
 
-from pyport import findings
 from pyport.adapting import names
 from pyport.adapting.evidence import Dossier
 from pyport.exercise.model import Absence, Exercise
 from pyport.findings import finding
+from pyport.findings.notes import DIFFERENCES
 from pyport.handin.code import Code
 from pyport.result import Excerpt, Finding, Place, Result, Status, Verdict
 from pyport.verdict.assessment import Assessment, assess, from_record, of_absence, uniform
@@ -69,7 +69,10 @@ def _versions(dossier: Dossier) -> list[Version]:
         return not programs or bool(frozenset.intersection(*programs))
 
     every = list(islice(product(*assessed), _MOST_VERSIONS))
-    return [[from_record(each, [*v]) for each in v] for v in list(filter(belongs_together, every)) or every]
+    together = list(filter(belongs_together, every))
+    alone = {each for version in every for each in version} - {each for version in together for each in version}
+    versions = together + [version for version in every if alone.intersection(version)]
+    return [[from_record(each, [*version]) for each in version] for version in versions]
 
 
 def _chosen(versions: list[Version]) -> Version:
@@ -101,7 +104,8 @@ def _with_variants(version: Version, dossier: Dossier) -> Version:
             variant = assess(evidence, dossier)
             faults = [each for each in variant.findings if not each.note]
             has_numbers = evidence.trial and evidence.trial.seen() and not evidence.trial.failure() and not variant.idle
-            if variant.wrong and has_numbers and not (assessed.wrong or assessed.unchecked or assessed.blank):
+            is_worse = variant.wrong or ("fail" in variant.statuses and assessed.right)
+            if is_worse and has_numbers and not (assessed.wrong or assessed.unchecked or assessed.blank):
                 assessed = variant
             elif not (variant.blank or variant.unchecked):
                 told = [replace(each, message=f"In {evidence.name}: {each.message}", note=True) for each in faults]
@@ -137,7 +141,7 @@ def _verdict(version: Version) -> Verdict:
         return "unfinished"
     if not all(each.right for each in version):
         return "partial"
-    return "equivalent" if any(each.code in findings.DIFFERENCES for each in found) else "faithful"
+    return "equivalent" if any(each.code in DIFFERENCES for each in found) else "faithful"
 
 
 def _root_causes(version: Version) -> list[Finding]:
@@ -186,7 +190,9 @@ def _remarks(dossier: Dossier, scored: Version) -> list[Finding]:
     found += [finding(dialect) for dialect in sorted(dialects.union(*(each.dialects for each in watched)))]
     if all(each.right for each in scored):
         crashes = [failure for each in watched for failure in each.failures if failure.text and failure.frames]
-        found += [finding("statement-failed", each.frames[-1], error=each.text) for each in crashes[:_MOST_FAILURES_TOLD]]
+        found += [
+            finding("statement-failed", each.frames[-1], error=each.text) for each in crashes[:_MOST_FAILURES_TOLD]
+        ]
     return found
 
 

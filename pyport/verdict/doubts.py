@@ -36,13 +36,21 @@ def about(evidence: Evidence, code: Code) -> Finding | None:
                 return found
     if _is_only_slow(trial):
         return finding("too-slow", place, name=evidence.name)
-    if (spoilt := evidence.spoilt) and spoilt.cause != "syntax" and not (recognised and not _may_be_its_effect(evidence)):
+    if (
+        (spoilt := evidence.spoilt)
+        and spoilt.cause != "syntax"
+        and not (recognised and not _may_be_its_effect(evidence))
+    ):
         error = spoilt.text or {"timeout": "it took too long"}.get(spoilt.cause, "it was stopped")
         at = spoilt.frames[-1] if spoilt.frames else place
         return of_surroundings(spoilt, code, place) or finding("top-level-failed", at, name=evidence.name, error=error)
-    if recognised and not _rests_on_unseen_globals(evidence):
-        return None
-    return None if evidence.sure and not evidence.needs_other_call and not _wants_labels(evidence) and not recognised else _unknown_interface(evidence)
+    if _is_in_doubt(evidence, trial, code):
+        return _unknown_interface(evidence)
+    failed = trial.failure()
+    if failed and failed[1].cause in ("misfit", "container") and evidence.own_run and _uses_pandas(trial):
+        # Its author ran it on an earlier pandas, which differs from today's in more ways than can be imitated.
+        return finding("older-library", failed[1].frames[-1], error=failed[1].text.split("\n")[0])
+    return None
 
 
 def _may_be_its_effect(evidence: Evidence) -> bool:
@@ -50,25 +58,41 @@ def _may_be_its_effect(evidence: Evidence) -> bool:
     return any(each.code.endswith("-scale") for each in evidence.diagnoses)
 
 
-def _rests_on_unseen_globals(evidence: Evidence) -> bool:
+def _is_in_doubt(evidence: Evidence, trial: Trial, code: Code) -> bool:
+    """Whether its wrong results may come from how we called it."""
+    if _reads_an_unknown_size(evidence, trial) and (not evidence.is_recognised or _may_be_its_effect(evidence)):
+        return True
+    if evidence.is_recognised:
+        return False
+    return not evidence.sure or evidence.needs_other_call or _wants_labels(evidence, trial, code)
+
+
+def _reads_an_unknown_size(evidence: Evidence, trial: Trial) -> bool:
     """A function that is never called may be meant for a moment at which its variables have other values."""
-    adapter = evidence.trial.adapter if evidence.trial else None
-    if not isinstance(adapter, CallAdapter) or adapter.scene.caller or not _may_be_its_effect(evidence):
+    adapter = trial.adapter
+    if not isinstance(adapter, CallAdapter) or adapter.scene.caller:
         return False
     spots = set(adapter.scene.values) - {slot.spot for slot in adapter.slots}
     return any(names.counts_rows(str(spot[1])) and spot[1] in evidence.block.facts.outer_names for spot in spots)
 
 
-def _wants_labels(evidence: Evidence) -> bool:
-    """Whether it only ever failed, and asked a table for a column by the author's own name for it."""
-    failures = [failed[1] for trial in evidence.tried if (failed := trial.failure())]
-    in_tables = [t for t in evidence.tried if any(slot.holder == "pandas" for slot in t.adapter.slots)]
-    never_returned = len(failures) == len(evidence.tried) and not evidence.own_run
-    return never_returned and any(f[1].cause == "container" and f[1].text.startswith("KeyError") for t in in_tables if (f := t.failure()))
+def _wants_labels(evidence: Evidence, trial: Trial, code: Code) -> bool:
+    """Whether it fails where it asks for a column by the author's own name for it, which nothing shows us."""
+    failures = (failed[1] for each in (trial, *evidence.tried) if (failed := each.failure()))
+    lines = (code.line(failure.frames[-1]) for failure in failures if failure.frames)
+    return not (evidence.own_run or trial.seen()) and any(re.search(r"[\w)\]]\[+\s*['\"]", line) for line in lines)
+
+
+def _uses_pandas(trial: Trial) -> bool:
+    failed = trial.failure()
+    return bool(failed and failed[1].frames) and any(slot.holder == "pandas" for slot in trial.adapter.slots)
 
 
 def _is_only_slow(trial: Trial) -> bool:
-    failed, short = trial.failure(), [case for case in trial.cases if case.role is Role.SHORT and case in trial.outcomes]
+    failed, short = (
+        trial.failure(),
+        [case for case in trial.cases if case.role is Role.SHORT and case in trial.outcomes],
+    )
     if failed is None or failed[1].cause != "timeout":
         return False
     return failed[0] not in short and (not short or trial.mainly_right(short)) and len(trial.cases) > 1 and bool(short)
@@ -83,7 +107,9 @@ def _unknown_interface(evidence: Evidence) -> Finding:
         else "the program never calls it with the exercise's data, and its parameters do not show how to"
     )
     original = f"{function.name}({', '.join(function.parameters)})"
-    return finding("unknown-interface", block.place, f"{evidence.name}{theirs} could not be matched to {original}: {why}.")
+    return finding(
+        "unknown-interface", block.place, f"{evidence.name}{theirs} could not be matched to {original}: {why}."
+    )
 
 
 def of_surroundings(failure: Failure, code: Code, otherwise: Place) -> Finding | None:
@@ -116,7 +142,9 @@ def about_absence(function: Function, dossier: Dossier) -> Finding | None:
         if failure.cause == "reference":
             return of_surroundings(failure, code, Place())
         if is_its_module:
-            return finding("missing-file", failure.frames[-1] if failure.frames else Place(), name=f"the module {failure.name}")
+            return finding(
+                "missing-file", failure.frames[-1] if failure.frames else Place(), name=f"the module {failure.name}"
+            )
     if is_named and (code.left_beside or code.language == "octave"):
         return finding("missing-file", name=f"the file that defines {function.name}")
     if code.problems:

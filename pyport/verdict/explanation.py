@@ -29,7 +29,9 @@ def explain(evidence: Evidence, trial: Trial, dossier: Dossier) -> list[Finding]
         case, failure = failed
         fault = _fault(evidence, failure, case, dossier)
         known = function.knowledge.diagnose_error(failure.text, case) or next(iter(evidence.experiments), None)
-        return [replace(_known(known, fault.place, code), message=f"{known.message} {fault.message}") if known else fault]
+        return [
+            replace(_known(known, fault.place, code), message=f"{known.message} {fault.message}") if known else fault
+        ]
 
     listed: dict[str, Finding] = {}
     for each in found:
@@ -74,7 +76,10 @@ def _place_of_output(evidence: Evidence, trial: Trial, k: int) -> Place:
 
 def _facts(trial: Trial, outputs: list[int], observation: Observation) -> str:
     (case, actual), exercise = observation, trial.exercise
-    differences = ((k, comparison.difference(actual[k], case.expected[k], exercise.tolerance, exercise.exact_outputs)) for k in outputs)
+    differences = (
+        (k, comparison.difference(actual[k], case.expected[k], exercise.tolerance, exercise.exact_outputs))
+        for k in outputs
+    )
     return "; ".join(difference.describe(trial.function.outputs[k]) for k, difference in differences if difference)
 
 
@@ -107,7 +112,9 @@ def _of_own_run(evidence: Evidence, trial: Trial, own_run: Case, other: Trial) -
     given = [slot for slot in adapter.slots if slot.portion.covers]
     arrays = [slot for slot in given if adapter.scene.values[slot.spot].array.ndim]
     moved = [s for s in given if s.spot in theirs and theirs[s.spot].portion.argument != s.portion.argument]
-    unlike = [s for s in arrays if s.spot in theirs and (theirs[s.spot].shape, theirs[s.spot].holder) != (s.shape, s.holder)]
+    unlike = [
+        s for s in arrays if s.spot in theirs and (theirs[s.spot].shape, theirs[s.spot].holder) != (s.shape, s.holder)
+    ]
     integers = [slot for slot in arrays if adapter.scene.values[slot.spot].array.dtype.kind in "iu"]
     arguments = " and ".join(f"{function.parameters[s.portion.argument]} for {spot_name(s.spot)}" for s in moved)
     failed, seen = trial.failure([own_run]), trial.seen([own_run])
@@ -123,7 +130,8 @@ def _of_own_run(evidence: Evidence, trial: Trial, own_run: Case, other: Trial) -
         facts=f"it fails ({failed[1].text})" if failed else _facts(trial, wrong, seen[0]),
     )
     knowledge = function.knowledge
-    known = [knowledge.diagnose_error(failed[1].text, own_run)] if failed else knowledge.diagnose(seen, trial.agrees)
+    known = [knowledge.diagnose_error(failed[1].text, own_run)] if failed else []
+    known += [*trial.diagnoses, *(knowledge.diagnose(seen, trial.agrees) if seen else ())]
     cause = next((each for each in known if each and each.modelled and wrong[0] in each.outputs), None)
     if cause is None:
         return whole

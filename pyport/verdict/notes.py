@@ -20,9 +20,16 @@ def notes(evidence: Evidence, trial: Trial) -> list[Finding]:
     found = list(_of_mutation(evidence, trial))
     if any(trial.right()):
         if isinstance(adapter, CallAdapter):
-            found = [*_of_interface(evidence, adapter), *found, *_of_outputs(evidence, trial), *_of_limits(evidence, trial)]
+            found = [
+                *_of_interface(evidence, adapter),
+                *found,
+                *_of_outputs(evidence, trial),
+                *_of_limits(evidence, trial),
+            ]
         else:
-            found = [finding("other-form", adapter.block.place, f"The work of {evidence.function.name} is done by a loop.")]
+            found = [
+                finding("other-form", adapter.block.place, f"The work of {evidence.function.name} is done by a loop.")
+            ]
     return [*found, *_of_own_run(evidence, trial)]
 
 
@@ -57,7 +64,8 @@ def _of_mutation(evidence: Evidence, trial: Trial) -> Iterator[Finding]:
 
 def _of_outputs(evidence: Evidence, trial: Trial) -> Iterator[Finding]:
     name, place, outputs = evidence.name, evidence.block.place, evidence.function.outputs
-    moved, shapes = [], {}
+    moved: list[str] = []
+    shapes: dict[int, str] = {}
     for k in (k for k, ok in enumerate(trial.right()) if ok):
         pick = trial.picks[k]
         if pick and (pick.spots not in ((WHOLE,), (("returned", k),)) or pick.part):
@@ -67,7 +75,9 @@ def _of_outputs(evidence: Evidence, trial: Trial) -> Iterator[Finding]:
             if isinstance(ours, np.ndarray) and pick and len(pick.spots) == 1:
                 shape = theirs.shape if isinstance(theirs, np.ndarray) else (len(theirs),)
                 if (shape or (1, 1)) != ours.shape:
-                    shapes.setdefault(k, f"{outputs[k]} has shape {shape}, where Octave's is {' x '.join(map(str, ours.shape))}")
+                    shapes.setdefault(
+                        k, f"{outputs[k]} has shape {shape}, where Octave's is {' x '.join(map(str, ours.shape))}"
+                    )
     value = trial.outcomes[trial.cases[0]].value
     is_whole = any(pick and pick.spots == (WHOLE,) for pick in trial.picks)
     has_more = not is_whole and (isinstance(value, dict) or (isinstance(value, list) and len(value) > len(outputs)))
@@ -85,9 +95,9 @@ def _of_limits(evidence: Evidence, trial: Trial) -> Iterator[Finding]:
     if not trial.mainly_right():
         return
     count = position(function, Kind.COUNT)
-    if count is not None and count not in trial.adapter.unreached and function.cases_for(Role.SHORT):
-        if all(case.role is Role.FULL for case in trial.cases):
-            yield finding("fixed-size", place, name=name, case="only a few steps")
+    takes_steps = count is not None and count not in trial.adapter.unreached
+    if takes_steps and function.cases_for(Role.SHORT) and all(case.role is Role.FULL for case in trial.cases):
+        yield finding("fixed-size", place, name=name, case="only a few steps")
     failing = [c for c in function.cases_for(Role.EXTRA) if c in trial.outcomes and not trial.mainly_right([c])]
     for case in failing:
         yield finding("fixed-size", place, name=name, case=case.label)

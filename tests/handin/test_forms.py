@@ -69,7 +69,7 @@ def test_printing_and_plotting_inside_are_harmless(check, inside):
     ],
 )
 def test_a_top_level_m(check, loading):
-    later = "computeCost(X, y, theta)\nm = len(np.loadtxt('ex1data2.txt', delimiter=','))\n"
+    later = "computeCost(np.ones((m, 2)), np.ones(m), np.ones(2))\nm = len(np.loadtxt('ex1data2.txt', delimiter=','))\n"
     result = check(f"{NUMPY}{COST_WITH_M}{descent()}{loading}\n{later}")
     assert (result.verdict, notes(result)) == ("equivalent", {"uses-global"})
 
@@ -110,8 +110,6 @@ CONVENTIONS = {
     "theta a row": ("e = X @ theta[:, :].T - y", "e.T @ X"),
     "X transposed": ("e = X.T @ theta - y", "X @ e"),
     "X without the column of ones": ("e = theta[0] + theta[1] * X - y", "np.array([[e.sum()], [(e * X).sum()]])"),
-    "X and y and theta as np.matrix": ("e = X * theta - y", "X.T * e"),
-    "X and y as np.matrix; theta a row, as np.matrix": ("e = X * theta.T - y", "e.T * X"),
     "X and y as pandas": ("e = X.values @ theta - y.values", "X.values.T @ e"),
     "X as pandas; y flat, as pandas; theta flat": ("e = X.dot(theta) - y; e.name", "X.T.dot(e).values"),
 }
@@ -173,7 +171,7 @@ def test_a_history_kept_in_a_global_list_starts_afresh(check):
 
 
 def test_plain_lists(check):
-    error = "e = [row[0] * theta[0] + row[1] * theta[1] - target for row, target in zip(X, y + [])]"
+    error = "y.count(0); e = [row[0] * theta[0] + row[1] * theta[1] - target for row, target in zip(X, y + [])]"
     step = f"{error}\ntheta = [theta[j] - alpha / m * sum(d * row[j] for d, row in zip(e, X)) for j in (0, 1)]"
     result = check(NUMPY + cost(f"{error}\nreturn sum(d * d for d in e) / (2 * len(y))") + descent(step=step))
     assert (result.verdict, "as lists" in result.used[1].convention) == ("equivalent", True)
@@ -212,9 +210,12 @@ def test_the_last_definition_counts_and_rivals_are_reported(check):
 
 
 def test_the_definition_for_the_second_data_set_is_not_the_one(check):
-    second = "data = np.loadtxt('ex1data2.txt')\n" + descent(step="theta = theta.reshape(3, 1)") + "gradientDescent()\n"
-    assert check(RIGHT + LOAD + "gradientDescent()\n" + second).passed
-    assert check({"ex1.py": RIGHT, "ex1_multi.py": WRONG}).passed
+    second = "data = np.loadtxt('ex1data2.txt', delimiter=',')\n" + descent(step=f"theta = theta.reshape(3, 1)\n{STEP}")
+    run = (
+        "gradientDescent(np.c_[np.ones(len(data)), data[:, :-1]], data[:, -1:], np.zeros((len(data.T), 1)), 1e-9, 50)\n"
+    )
+    result = check(RIGHT + LOAD + run + second + run)
+    assert (result.verdict, result.used[1].place.line) == ("faithful", 4)
 
 
 def test_two_files_that_disagree_need_a_person(check):

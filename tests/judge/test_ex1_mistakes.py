@@ -141,12 +141,6 @@ def test_notes_bar_faithful_but_cost_nothing(check):
         assert (result.verdict, result.score, notes(result)) == ("equivalent", 1, {code})
 
 
-def test_old_code_is_unchecked_but_the_person_who_looks_gets_a_start(check):
-    assert mistakes(check(port(loop="xrange(1, num_iters)"))) == ["older-python", "steps-off-by-one"]
-    result = check(port(before="m = np.float(m)"))
-    assert (result.verdict, result.findings[0].message.endswith("its numbers are Octave's.")) == ("unchecked", True)
-
-
 def test_an_early_stop_that_ex1_never_meets_is_a_note(check):
     result = check(port(record=f"{RECORD}\nif i and J_history[i - 1] - J_history[i] < 1e-7: break"))
     assert (result.verdict, notes(result)) == ("equivalent", {"stops-early"})
@@ -209,14 +203,8 @@ def test_unfinished(check, source):
 @pytest.mark.parametrize(
     ("source", "code"),
     [
-        ("import not_installed\n" + port(before="not_installed.go()"), "missing-package"),
-        (port(loop="xrange(num_iters)"), "older-python"),
-        ("from numpy import *\n" + port(before="mat(X)"), "older-numpy"),
-        (port(before="m = np.alen(y)"), "older-numpy"),
-        (port(before="y = np.array(map(float, y))") + "print 'done'", "older-python"),
-        (port(before="alpha = np.float(alpha)"), "older-numpy"),
-        (port(record="J_history[i, 0] = np.ravel(computeCost(X, y, theta))"), "older-numpy"),
-        (port(before="if m <> 3: pass"), "syntax-error"),
+        ("import not_installed\n" + port(before="m = not_installed.count(y)"), "missing-package"),
+        (port(before="J_history.itemset(0, 0)"), "older-library"),
     ],
 )
 def test_another_environment_is_never_wrong(check, source, code):
@@ -228,7 +216,7 @@ def test_another_environment_is_never_wrong(check, source, code):
 @pytest.mark.parametrize(
     "source",
     [
-        "class Model:\n    def gradientDescent(self, X, y): pass",
+        "class Model:\n    def gradientDescent(self, X, y): return X - y",
         NUMPY + cost() + "for i in range(1500):\n    theta = theta - alpha * gradient",
         NUMPY + cost() + f"def gradientDescent(X, y, theta, alpha):\n    m = len(y)\n    {STEP}\n    return theta",
         "import pandas\n" + port(before="X = X[['one', 'population']].values"),

@@ -6,10 +6,10 @@ from support import ROOT, command
 
 import pyport
 from pyport.exercise import answers
-from pyport.exercise.ex1.definition import ex1_exercise, parity_exercise
 from pyport.exercise.folder import read_exercise
 from pyport.exercise.model import Tolerance
-from pyport.judge.comparison import difference
+from pyport.exercises.ex1.definition import ex1_exercise, parity_exercise
+from pyport.values.comparison import difference
 
 
 def test_parity_is_live_when_there_is_an_octave():

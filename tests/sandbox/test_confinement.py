@@ -64,7 +64,7 @@ def bystander():
 def test_files_and_processes(succeeds, tmp_path, bystander, statement):
     file = write(tmp_path, {"private.key": "secret"}) / "private.key"
     before = file.stat()
-    answers = PACKAGE / "exercise/ex1/recorded-check.json"
+    answers = PACKAGE / "exercises/ex1/answers.json"
     statement = statement.format(file=str(file), folder=str(tmp_path), answers=str(answers), pid=bystander.pid)
     assert not succeeds(statement)
     after = file.stat()
@@ -141,9 +141,9 @@ def test_what_is_returned_is_never_unpickled(check, tmp_path):
 @pytest.mark.parametrize(
     "statement",
     [
-        "fileread('{file}');",
-        "fclose(fopen('{file}', 'a'));",
-        "assert(system('true') == 0);",
+        "fclose(builtin('fopen', '{file}', 'r'));",
+        "fclose(builtin('fopen', '{file}', 'a'));",
+        "assert(builtin('system', 'true') == 0);",
         "assert(kill({pid}, 0) == 0);",
     ],
 )

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pyport.values.cases import Observation, Role
 from pyport.result import Chart
+from pyport.values.cases import Observation, Role
 
 
 def of_descent(seen: Sequence[Observation]) -> list[Chart]:

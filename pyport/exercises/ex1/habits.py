@@ -19,7 +19,9 @@ _QUALIFIER = r"(init(ial)?|start(ing)?|current|cur|old|my|in(put)?|train(ing)?|d
 
 
 def _qualified(names: str) -> str:
-    return rf"{_QUALIFIER}({names})s?(init(ial)?|start|in|cur(rent)?|train(ing)?|data|val(ue)?s?|mat(rix)?|vec(tor)?|arr)?"
+    return (
+        rf"{_QUALIFIER}({names})s?(init(ial)?|start|in|cur(rent)?|train(ing)?|data|val(ue)?s?|mat(rix)?|vec(tor)?|arr)?"
+    )
 
 
 @functools.cache
@@ -90,7 +92,7 @@ class Cost(_OfTheta):
 class Descent(_OfTheta):
     names = r"\w*(grad\w*de[sc]+\w*|de[sc]+\w*grad\w*)|b?gd|descent"
     done_otherwise = (
-        r"(?ims)\.fit\(|minimize|fmin|polyfit|lstsq|^class (?![^\n]*test)|\A(?=.*^[ \t]*+(for|while)\b)"
+        r"(?ims)\A(?=.*^[ \t]*+(for|while)\b)"
         r".*(al(ph|f)a(?! *= *0?\.\d+ *[,)])|learning|\b(lr|eta|rate)\b|de[sc]+ent|grad"
         r"|-=|\b(?P<v>\w++)[^\s=]{0,20} *+= *+(?P=v)\S{0,20} *+-)"
     )

@@ -144,6 +144,9 @@ def _is_seven_digits(seen: Sequence[Observation]) -> bool:
 @np.errstate(all="ignore")
 def of_descent(seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
     thetas: list[Array] = [_flat(outputs[THETA]) for _, outputs in seen]
+    returned = [pair for pair, theta in zip(seen, thetas, strict=True) if theta is not None]
+    if 0 < len(returned) < len(seen):  # a return inside the loop, which a short descent never comes to
+        return _early_return(returned, agrees)
     if any(theta is None or theta.size != 2 or seen[0][0].expected[THETA].size != 2 for theta in thetas):
         spread = all(_spread(outputs[THETA], case) for case, outputs in seen)
         return [diagnosis("broadcast", (THETA, HISTORY))] if spread else []
@@ -167,14 +170,20 @@ def _symptom(seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
     """What can still be said of a theta that no slips give."""
     if _is_seven_digits(seen):
         return [diagnosis("single-precision", (THETA, HISTORY))]
-    stops = {step_reached(case, got[THETA], agrees) for case, got in seen if not agrees(got[THETA], case.expected[THETA])}
-    if len(stops) == 1 and (steps := stops.pop()):
-        return [diagnosis("early-return", (THETA, HISTORY), f"{steps} steps")]
+    if found := _early_return(seen, agrees):
+        return found
     if _ignores(seen, 2):
         return [diagnosis("start-ignored", (THETA, HISTORY), "other values", modelled=False)]
     if _is_right_only_from_zeros(seen, agrees):
         return [diagnosis("start-ignored", (THETA, HISTORY), "zeros, at least in part", modelled=False)]
     return []
+
+
+def _early_return(seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
+    wrong = [(case, outputs[THETA]) for case, outputs in seen if not agrees(outputs[THETA], case.expected[THETA])]
+    stops = {step_reached(case, theta, agrees) for case, theta in wrong}
+    steps = stops.pop() if len(stops) == 1 else None
+    return [diagnosis("early-return", (THETA, HISTORY), f"{steps} steps")] if steps else []
 
 
 def step_reached(case: Case, theta: Any, agrees: Agrees) -> int | None:

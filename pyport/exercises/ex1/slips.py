@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from pyport.values.cases import Case
 from pyport.resources import DATA
+from pyport.values.cases import Case
 
 Array = Any
 
