@@ -101,12 +101,13 @@ class _Run:
                 raise
 
     def _one(self, student: Student) -> Record:
-        name, page = _submission(student), _page_name(student, self.before.get(student.label))
+        before = self.before.get(student.label)
+        name, page = _submission(student), _page_name(student, before)
         handin = HandIn(name, refusal=student.refusal) if student.refusal else gather(name, student.entries)
         fingerprint = _fingerprint(self._basis, student, handin)
         known = self.store.memory.recall(page, fingerprint)
-        if known and (self.store.folder / known["feedback"]).is_file():
-            return known
+        if known and os.path.isfile(os.path.join(self.store.folder, known["feedback"])):
+            return before if before == known else known  # so that a large class is in memory only once
         result = self._judged(handin)
         if self._stopped:  # its process was killed, so the result means nothing
             raise PyportError("The run was stopped.")

@@ -63,6 +63,8 @@ def _paired(
     students: list[Student], records: list[Record], key: Callable[[Label], Hashable]
 ) -> tuple[dict[Label, Record], list[Record]]:
     """The record of each student whose key leaves no choice, and the other records."""
+    if len(students) == len(records) and all(s.label == label_of(r) for s, r in zip(students, records, strict=True)):
+        return {label_of(record): record for record in records}, []  # the usual case: the same download again
     theirs = _grouped(records, lambda record: key(label_of(record)))
     pairs = {}
     for shared, alike in _grouped(students, lambda student: key(student.label)).items():

@@ -85,13 +85,14 @@ def _plain(entries: list[Entry], hints: Hints) -> Roster:
     if hints.system not in (None, "folder", "single"):
         raise PyportError(f"No file is named as --system {hints.system} expects.")
     level = [entry for entry in entries if not leaves(entry.path)]
-    if not hints.system and wrappers.is_one_handin(level):
+    work = folder.work(level)
+    if not hints.system and wrappers.is_one_handin(work):
         raise PyportError(
             "No student's name was found: these are the files of one hand-in. "
             "Put them in a folder that has the student's name, or use `pyport check`."
         )
     if not hints.system:
-        _refuse_classes_within(level)
+        _refuse_classes_within(work)
     reading = folder.read(level)
     if not reading.students:
         raise PyportError(
@@ -100,9 +101,8 @@ def _plain(entries: list[Entry], hints: Hints) -> Roster:
     return _roster("folder", reading, entries)
 
 
-def _refuse_classes_within(level: list[Entry]) -> None:
+def _refuse_classes_within(work: dict[str, list[Entry]]) -> None:
     """A download that lies beside something else must not pass for one student's work."""
-    work = folder.work(level)
     for top, entries in work.items():
         is_for_many = wrappers.FOR_MANY.fullmatch(name := folder.owner(top, entries))
         if len(work) == 1 or not (is_for_many or len(work) <= _MAX_DOWNLOADS):

@@ -10,7 +10,7 @@ from pyport.handin.files import Entry
 Label = tuple[str, str]
 
 
-@dataclass
+@dataclass(slots=True)
 class Student:
     name: str
     id: str = ""

@@ -58,9 +58,8 @@ def holds_students(name: str, inner: list[Entry], hints: Hints) -> bool:
     return False
 
 
-def is_one_handin(entries: list[Entry]) -> bool:
+def is_one_handin(work: dict[str, list[Entry]]) -> bool:
     """Whether these are the files of one hand-in, with no name to say whose."""
-    work = folder.work(entries)
     return bool(work) and all(contents.is_named_as_part(*top) for top in work.items()) and not _rivals(work)
 
 

@@ -35,7 +35,7 @@ class Refused(Exception):
     """A hand-in that is not opened; the message says why."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     path: str  # as the hand-in's own code knows it
     origin: str  # where it is in the folder or archive
@@ -201,7 +201,8 @@ class _Reader:
                 self._take_file(entry, depth)
 
     def _take_file(self, entry: Entry, depth: int) -> None:
-        entry = replace(entry, path=composed(entry.path))
+        if not entry.path.isascii():
+            entry = replace(entry, path=composed(entry.path))
         suffix = posixpath.splitext(entry.path)[1].lower()
         if suffix == ".zip":
             self._take_archive(entry, depth + 1)

@@ -15,7 +15,7 @@ from pyport.result import FORMAT, PASSING
 # A result's JSON, with the fields student, id, late and feedback.
 Record = dict[str, Any]
 GRADES_HEADER = ("student", "id", "late", "verdict", "score", "findings")
-_FORMULA_STARTS = "=+-@\uff1d\uff0b\uff0d\uff20"
+_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def score_text(score: float | None) -> str:
 def _cell(text: str) -> str:
     """Text that no spreadsheet runs. Where the list separator is a semicolon, one would start a new cell."""
     text = one_line(text).replace(";", ",")
-    return "'" + text if text.lstrip().startswith(tuple(_FORMULA_STARTS)) else text
+    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
 def _csv(rows: Iterable[Iterable[str]]) -> bytes:
@@ -99,7 +99,7 @@ def worksheet(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:
 
     The last column stays as it is: it holds the teacher's comments, which Moodle reads back.
     """
-    formula = re.compile(rf"(^|[;\r\n])\s*[{re.escape(_FORMULA_STARTS)}].")
+    formula = re.compile(rf"(^|[;\r\n])\s*[{re.escape(''.join(_FORMULA_STARTS))}].")
     safe = ([*(_cell(cell) if formula.search(cell) else cell for cell in row[:-1]), row[-1]] for row in rows)
     return _verbatim_csv([header, *safe])
 

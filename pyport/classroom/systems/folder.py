@@ -41,8 +41,8 @@ def owner(name: str, inside: list[Entry]) -> str:
 
 def _is_environment(name: str, inside: list[Entry]) -> bool:
     """Whether it is the assistant's own virtual environment, and not a student's folder that has one."""
-    files = [entry.path for entry in inside if not entry.path.endswith("/") and "/." not in entry.path]
-    return "env" in name.lower() and files == [f"{name}/{ENVIRONMENT_MARK}"]
+    files = (entry.path for entry in inside if not entry.path.endswith("/") and "/." not in entry.path)
+    return "env" in name.lower() and list(files) == [f"{name}/{ENVIRONMENT_MARK}"]
 
 
 def read(entries: list[Entry]) -> Reading:
@@ -52,11 +52,13 @@ def read(entries: list[Entry]) -> Reading:
         for name, inside in tops(entries).items()
         if is_folder(inside) or not (_NOT_A_STUDENT.fullmatch(name) or name.lower().endswith(_TABLES))
     }
-    owners = {owner(name, inside) for name, inside in found.items()}
+    owner_of = {name: owner(name, inside) for name, inside in found.items()}
+    owners = set(owner_of.values())
     for name, inside in found.items():
-        whose, stem = owner(name, inside), posixpath.splitext(name)[0]
-        if whose == name and stem in owners and not is_folder(inside) and inside[0].link is None:
-            whose = stem  # a.bak beside a.py
+        whose = owner_of[name]
+        if whose == name and not is_folder(inside) and inside[0].link is None:
+            stem = posixpath.splitext(name)[0]
+            whose = stem if stem in owners else name  # a.bak beside a.py
         student = students.setdefault(whose, Student(whose))
         for entry in inside:
             student.take(entry, entry.path.partition("/")[2] if "/" in entry.path else name)
