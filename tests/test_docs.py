@@ -6,7 +6,7 @@ import shlex
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from support import NUMPY, ROOT, command, mistakes
+from support import NUMPY, ROOT, command
 
 from pyport.findings import CATALOGUE
 
@@ -47,7 +47,7 @@ def test_the_right_line_agrees_with_octave_and_the_tempting_one_does_not():
 
 
 def test_ex1_side_by_side(check):
-    assert mistakes(check({"computeCost.m": OCTAVE[0], "gradientDescent.m": OCTAVE[1]})) == ["imports-reference"]
+    assert check({"computeCost.m": OCTAVE[0], "gradientDescent.m": OCTAVE[1]}).verdict == "faithful"
     assert check(NUMPY + PYTHON[0] + PYTHON[1]).verdict == "faithful"
 
 

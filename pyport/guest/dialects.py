@@ -52,7 +52,12 @@ class _Range(list):  # type: ignore[type-arg]
 
 def builtins(python2: bool) -> dict[str, Any]:
     """Names that are no longer there, and under Python 2 those that have changed."""
-    gone: dict[str, Any] = {"xrange": range, "raw_input": lambda *_: "", "reduce": functools.reduce, "reload": lambda module: module}
+    gone: dict[str, Any] = {
+        "xrange": range,
+        "raw_input": lambda *_: "",
+        "reduce": functools.reduce,
+        "reload": lambda module: module,
+    }
     names: dict[str, Any] = {name: _noting(PYTHON, function) for name, function in gone.items()}
     # As `from numpy import *` gave them.
     names.update({name: _noting(LIBRARY, _NUMPY[name]) for name in ("mat", "asscalar", "asfarray")})
@@ -92,10 +97,28 @@ def stored_as_number(value: Any) -> Any:
 
 
 _NUMPY: dict[str, Any] = {
-    "float": float, "int": int, "bool": bool, "object": object, "complex": complex, "str": str, "math": math,
-    "float_": np.float64, "NaN": math.nan, "NAN": math.nan, "Inf": math.inf, "Infinity": math.inf,
-    "infty": math.inf, "mat": np.asmatrix, "product": np.prod, "alltrue": np.all, "sometrue": np.any,
-    "row_stack": np.vstack, "round_": np.round, "alen": len, "rank": np.ndim, "asscalar": lambda a: a.item(),
+    "float": float,
+    "int": int,
+    "bool": bool,
+    "object": object,
+    "complex": complex,
+    "str": str,
+    "math": math,
+    "float_": np.float64,
+    "NaN": math.nan,
+    "NAN": math.nan,
+    "Inf": math.inf,
+    "Infinity": math.inf,
+    "infty": math.inf,
+    "mat": np.asmatrix,
+    "product": np.prod,
+    "alltrue": np.all,
+    "sometrue": np.any,
+    "row_stack": np.vstack,
+    "round_": np.round,
+    "alen": len,
+    "rank": np.ndim,
+    "asscalar": lambda a: a.item(),
     "asfarray": lambda a, dtype=float: np.asarray(a, dtype),
 }
 
