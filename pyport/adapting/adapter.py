@@ -52,6 +52,11 @@ class Adapter(ABC):
         return [k for k in range(len(portions.kinds(self.function))) if k not in covered]
 
     @property
+    def unknown(self) -> list[int]:
+        """The arguments for which the usual values are only assumed."""
+        return self.unreached
+
+    @property
     def indirect(self) -> list[int]:
         """The arguments that are not given as parameters."""
         direct = {k for slot in self.slots if slot.is_parameter for k in slot.portion.covers}
@@ -95,6 +100,8 @@ class CallAdapter(Adapter):
             if slot.portion.argument < len(case.arguments)
         ]
         seconds = limits.short_seconds if case.role in (Role.SHORT, Role.EXTRA) else limits.seconds
+        if not self.sure and case.role is Role.SHORT:  # a guess can make a loop endless, and then proves nothing
+            seconds /= 4
         return Call(self.scene, [*settings, *self.fixed], seconds, _room(case))
 
     def run(self, session: Session, cases: Sequence[Case], limits: Limits) -> list[Outcome]:
@@ -108,6 +115,7 @@ class LoopAdapter(Adapter):
     loop: Loop
     file: str  # of its program
     written: Mapping[int, Any]  # the arguments that stand in its code as plain numbers
+    shared: frozenset[str]  # the parameters of the function around it, whose values its caller has too
     reruns: dict[Case, Rerun] = field(default_factory=dict)
 
     @property
@@ -122,35 +130,50 @@ class LoopAdapter(Adapter):
     def program(self) -> str:
         return self.file
 
+    @property
+    def unknown(self) -> list[int]:
+        return []
+
     def run(self, session: Session, cases: Sequence[Case], limits: Limits) -> list[Outcome]:
         return [self.outcome(session.rerun(self.reruns[case])) for case in cases]
 
     def outcome(self, ran: LoopOutcome) -> Outcome:
         """What it left. A record that was made ready for more passes than it was allowed is cut to those."""
+
+        def filled(after: Any, before: Any = None) -> Any:
+            if isinstance(after, list | dict):
+                return [filled(item) for item in (after.values() if isinstance(after, dict) else after)]
+            is_ready_made = isinstance(after, np.ndarray) and max(after.shape, default=0) > 2 * ran.passes + 2
+            same_shape = before is not None and is_ready_made and before.shape == after.shape
+            return _filled_part(before if same_shape else 0, after) if ran.cut and is_ready_made else after
+
+        start = self.function.parameters.index(self.function.outputs[0])
+        state = [slot.spot for slot in self.slots if slot.portion.argument == start]
+        # If its function returns the result, the caller gets only that and what lasts outside the function.
+        is_returned = _count_numbers(ran.returned) >= 2
         left = {}
-        state = {
-            slot.spot for slot in self.slots if self.function.parameters[slot.portion.argument] in self.function.outputs
-        }
         for spot, seen in ran.after.items():
-            after, before = seen.array, ran.before[spot].array if spot in ran.before else None
-            if spot in state or before is None or not np.array_equal(before, after, equal_nan=True):
-                is_ready_made = before is not None and before.shape == after.shape and after.size > 2 * ran.passes
-                left[spot] = _filled_part(before, after) if ran.cut and is_ready_made else after
+            before = ran.before[spot].array if spot in ran.before else None
+            is_changed = before is None or not np.array_equal(before, seen.array, equal_nan=True)
+            lasts = not is_returned or spot[0] == "global" or spot[1] in self.shared
+            if spot in state or (is_changed and lasts):
+                left[spot] = filled(seen.array, before)
         failure = ran.failure or (None if ran.before else Failure("raised", "the program did not get as far"))
-        returned = None if ran.cut and _holds_longer(ran.returned, 2 * ran.passes) else ran.returned
-        return Outcome(returned, left, failure, ran.spoilt)
+        return Outcome(filled(ran.returned), left, failure, ran.spoilt)
 
 
 def _filled_part(before: Any, after: Any) -> Any:
+    changed = (before != after) & (after == after)
     if after.ndim == 2 and len(after) < after.shape[1]:
-        before, after = before.T, after.T
-    changed = np.flatnonzero(((before != after) & (after == after)).reshape(len(after), -1).any(axis=1))
-    return after[: changed[-1] + 1] if changed.size else after
+        changed, after = changed.T, after.T
+    rows = np.flatnonzero(changed.reshape(len(after), -1).any(axis=1))
+    return after[: rows[-1] + 1] if rows.size else after
 
 
-def _holds_longer(value: Any, length: int) -> bool:
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
-    return any(isinstance(item, np.ndarray) and max(item.shape, default=0) > length + 2 for item in items)
+def _count_numbers(value: Any) -> int:
+    if isinstance(value, list | dict):
+        return sum(map(_count_numbers, value.values() if isinstance(value, dict) else value))
+    return value.size if isinstance(value, np.ndarray) else 0
 
 
 def spot_name(spot: Sequence[object]) -> str:

@@ -16,9 +16,11 @@ from pyport.handin.code import Code
 from pyport.running.model import Session
 from pyport.sandbox.limits import Limits
 from pyport.values.cases import Case, Role
+from pyport.values.tolerance import Tolerance
 
 _MOST_FATAL = 2  # a loop can be endless under a wrong convention only, but each costs seconds
 _MOST_LONG_CASES = 4
+SINGLE = Tolerance(1e-4, 1e-6)  # for the author's own data in float32
 
 
 @dataclass
@@ -38,7 +40,8 @@ class Bench:
         if adapter.unreached:
             usual = adapter.function.usual_case.arguments
             cases = with_values(adapter.function, cases, {k: usual[k] for k in adapter.unreached})
-        return Trial(self.exercise, adapter, cases, is_usual)
+        brief = [case for case in cases if case.role is Role.SHORT] or cases
+        return Trial(self.exercise, adapter, brief, is_usual, [case for case in cases if case not in brief])
 
     def deciding(self, function: Function) -> list[Case]:
         cases = function.cases_for(Role.SHORT, Role.FULL)
@@ -79,11 +82,19 @@ def answered(function: Function, like: Case, arguments: Sequence[Any], label: st
         same = (np.array_equal(a, b) for a, b in zip(case.arguments, arguments, strict=True))
         if len(case.arguments) == len(arguments) and all(same):
             return replace(like, arguments=case.arguments, expected=case.expected, label=case.label)
-    with np.errstate(all="ignore"):
-        expected = function.knowledge.answer(arguments)
+    try:
+        with np.errstate(all="ignore"):
+            expected = function.knowledge.answer(arguments)
+    except ValueError:  # they do not fit one another
+        return None
     if expected is None:
         return None
     return replace(like, label=label, arguments=tuple(arguments), expected=expected, by_port=True)
+
+
+def is_comparable(case: Case) -> bool:
+    """Far into a divergence, results are only rounding error and overflow."""
+    return all(abs(value).max(initial=0) < 1e60 for value in case.expected if isinstance(value, np.ndarray))
 
 
 def with_values(function: Function, cases: Sequence[Case], values: dict[int, Any]) -> list[Case]:
@@ -111,7 +122,7 @@ def _with_values(function: Function, case: Case, values: tuple[tuple[int, tuple[
     is_long = any(kinds(function)[k] is Kind.COUNT for k, _, _ in values)
     like = replace(case, role=Role.FULL) if is_long else case
     found = answered(function, like, arguments, f"{case.label}, but with {held}")
-    return found if found and all(abs(value).max(initial=0) < 1e50 for value in found.expected) else None
+    return found if found and is_comparable(found) else None
 
 
 def _distinct(cases: Sequence[Case]) -> Iterator[Case]:

@@ -25,6 +25,10 @@ def complete(bench: Bench, found: dict[Function, Candidates], draw: bool) -> Non
         trial = evidence.trial
         if trial is None or not isinstance(trial.adapter, CallAdapter):
             continue
+        # Long cases take most of the time. They are wanted if anything is right so far, or nothing has come back.
+        if (any(trial.right()) or not any(trial.picks)) and not trial.failure():
+            trial.cases += trial.later
+            bench.run(trial, trial.later)
         if not trial.adapter.unreached and not trial.failure() and trial.cases[0].role is Role.SHORT:
             roles = [Role.EXTRA] * trial.mainly_right() + [Role.DRAWN] * (draw or not trial.mainly_right())
             bench.run(trial, evidence.function.cases_for(*roles))

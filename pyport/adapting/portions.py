@@ -151,6 +151,10 @@ _HOLDERS = {"matrix": "as np.matrix", "pandas": "as pandas", "list": "as lists"}
 _CUTS = {"backwards": "in reverse order", "features": "without the column of ones", "element": "as separate numbers"}
 
 
+def name_of(function: Function, portion: Portion) -> str:
+    return function.parameters[portion.argument] + f"({portion.element + 1})" * (portion.cut == "element")
+
+
 def form_of(function: Function, slot: Slot) -> str:
     """In words; empty for Octave's own."""
     kind = kinds(function)[slot.portion.argument]

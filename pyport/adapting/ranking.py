@@ -56,7 +56,7 @@ def is_recognised(trial: Trial) -> bool:
     if trial.mainly_right():
         return True
     # A value that cannot be passed in is the author's to choose, and may only look like a mistake.
-    unreached = {trial.function.parameters[k] for k in trial.adapter.unreached}
+    unreached = {trial.function.parameters[k] for k in trial.adapter.unknown}
     main = [each for each in trial.diagnoses if not trial.function.parts[each.outputs[0]].minor]
     distinctive = any(each.distinctive for each in main) and not any(each.mimics in unreached for each in main)
     return distinctive and standing(trial) == Standing.EXPLAINED

@@ -15,7 +15,7 @@ from pyport.exercise.model import Function
 from pyport.running.model import Seen, Spot
 
 _MOST_COLUMNS, _MOST_NUMBERS = 12, 10
-_ONES, _FEATURE, _TARGET, _UNKNOWN = "1fy?"
+_ONES, FEATURE, _TARGET, _UNKNOWN = "1fy?"
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Recognised:
         assert column is not None
         self.function, self.values, self.table, self.column = function, values, table, column
         self._patterns = {spot: found for spot, seen in values.items() if (found := _pattern(function, seen.array))}
-        known = [length for length, pattern in self._patterns.values() if _FEATURE in pattern or _TARGET in pattern]
+        known = [length for length, pattern in self._patterns.values() if FEATURE in pattern or _TARGET in pattern]
         self.is_exercise_data = bool(known)
         # A table and a column have a length in common, which a record of costs has with nothing.
         lengths = Counter(known or (length for length, _ in self._patterns.values()))
@@ -104,7 +104,7 @@ class Recognised:
                 continue
             own = pattern if joined is None else pattern[:-1]
             features = own.strip(_ONES)
-            if features and set(features) <= {_FEATURE, _UNKNOWN} and len(own) - len(features) <= 1:
+            if features and set(features) <= {FEATURE, _UNKNOWN} and len(own) - len(features) <= 1:
                 has_ones = starts_with_ones(self.function)
                 cut: Cut = (
                     "whole" if own[0] == _ONES or not has_ones else "backwards" if own[-1] == _ONES else "features"
@@ -157,7 +157,7 @@ def _letter(function: Function, content: bytes) -> str | None:
 def known_columns(function: Function) -> list[tuple[str, Any]]:
     found = []
     further = function.knowledge.further_data()
-    for letter, kind in ((_FEATURE, Kind.TABLE), (_TARGET, Kind.COLUMN)):
+    for letter, kind in ((FEATURE, Kind.TABLE), (_TARGET, Kind.COLUMN)):
         k = kinds(function).index(kind)
         for table in (function.usual_case.arguments[k], further.get(function.parameters[k], np.empty((0, 0)))):
             found += [(letter, column) for column in table.T[:_MOST_COLUMNS] if np.ptp(column)]

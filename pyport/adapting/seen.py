@@ -80,15 +80,20 @@ def combinations(recognised: Recognised, otherwise: list[Option], skipped: int |
             if k == skipped:
                 continue
             if kind is Kind.VECTOR:
-                others.append(_best(recognised.of_vector(k, width, portion.cut)) + otherwise)
+                others.append(_or_else(_best(recognised.of_vector(k, width, portion.cut)), otherwise))
             elif kind in (Kind.NUMBER, Kind.COUNT):
-                others.append(_best(recognised.of_number(k)) + otherwise)
+                others.append(_or_else(_best(recognised.of_number(k)), otherwise))
             elif kind not in (Kind.TABLE, Kind.COLUMN):
                 others.append(otherwise)
         for options in islice(product([table], columns, *others), 3000):
             spots = [slot.spot for option in options for slot in option.slots]
             if len(spots) == len(set(spots)):
                 yield list(options)
+
+
+def _or_else(options: list[Option], otherwise: list[Option]) -> list[Option]:
+    """An argument is not taken to be absent while a variable has its very name."""
+    return options if otherwise == [_UNREACHED] and any(o.doubt <= 2 for o in options) else options + otherwise
 
 
 def _best(options: Iterator[Option]) -> list[Option]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyport.adapting import names
 from pyport.adapting.adapter import CallAdapter
-from pyport.adapting.portions import Kind, Portion, Slot, kinds, position
+from pyport.adapting.portions import Kind, Portion, Slot, kinds, name_of, position
 from pyport.adapting.recognition import known_columns
 from pyport.exercise.model import Function
 from pyport.handin.code import Parameter
@@ -115,7 +115,7 @@ def _matched(function: Function, wanted: Sequence[Portion], theirs: Collection[s
     found: dict[Portion, str] = {}
     for rank in (names.EXACT, names.RESPELT, names.USUAL):
         for portion in wanted:
-            ours = function.parameters[portion.argument] + f"({portion.element + 1})" * (portion.cut == "element")
+            ours = name_of(function, portion)
             fitting = [n for n in theirs if n not in found.values() and names.value_rank(function, ours, n) == rank]
             if portion not in found and len(fitting) == 1:
                 found[portion] = fitting[0]

@@ -74,8 +74,8 @@ class Knowledge:
     def diagnose_error(self, message: str, case: Case) -> Diagnosis | None:
         return None
 
-    def is_right_in_record(self, found: Sequence[Diagnosis]) -> bool | None:
-        """What the mistakes in the record of `recorded_by` say of this function's own formula."""
+    def is_right_in_record(self, seen: Sequence[Observation], found: Sequence[Diagnosis]) -> bool | None:
+        """What the results and the mistakes of `recorded_by` say of this function's own formula."""
         return None
 
     def locate(self, seen: Sequence[Observation], agrees: Agrees) -> str:

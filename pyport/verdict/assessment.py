@@ -128,7 +128,7 @@ def from_record(assessed: Assessment, others: list[Assessment]) -> Assessment:
     if assessed.evidence is None and not adapter.indirect and not getattr(adapter.block, "owner", ""):
         return assessed
     is_right = recorder.statuses[recorder.function.outputs.index(output)] == "pass"
-    is_right_here = is_right or function.knowledge.is_right_in_record(evidence.diagnoses)
+    is_right_here = is_right or function.knowledge.is_right_in_record(evidence.trial.seen(), evidence.diagnoses)
     if is_right_here is None:
         lacking = finding("function-missing", name=function.name)
         return uniform(function, "missing", lacking) if unknown else assessed

@@ -28,10 +28,10 @@ def script(old="", new=""):
         (script("range(steps)", "range(1, steps)"), "wrong", ["steps-off-by-one"]),
         (script("X.T", "abs(X).T"), "wrong", ["differs"]),
         (script("(2 * m)", "m"), "wrong", ["cost-scale"]),
-        (script("costs[i] = ", "costs[0] = "), "partial", ["history-unfilled"]),
+        (script("costs[i] = ", "last = "), "partial", ["history-unfilled"]),
         (script("    theta = ", "    if i == 500: alpha /= 2\n    theta = "), "wrong", ["differs"]),
         (script("theta - alpha", "np.array([-3.63, 1.166]) - 0 * alpha"), "wrong", ["hard-coded"]),
-        (script("X.T @", "X @"), "wrong", ["raised"]),
+        (script("X.T @", "X @"), "wrong", ["function-missing", "raised"]),
     ],
 )
 def test_mistakes_in_a_script(check, source, verdict, codes):
@@ -50,7 +50,7 @@ def test_it_is_said_where_an_answer_comes_from_the_port(check):
         (RIGHT + OWN_RUN.replace("y[:, None]", "y"), "broadcast", "y with shape (97,)"),
         (
             port(step="theta[:] = theta - alpha * X.T @ (X @ theta - y) / m")
-            + OWN_RUN.replace("np.zeros((2, 1))", "np.array([[0], [0]])"),
+            + OWN_RUN.replace("np.zeros((2, 1))", "np.array([[9], [9]])"),
             "integer-theta",
             "theta with shape (2, 1) and integer type",
         ),
@@ -144,7 +144,9 @@ def test_a_long_top_level_loop_that_is_needed_runs_to_its_end(check):
 
 def test_a_function_that_is_made_and_not_defined(check):
     made = "import functools\ndef scaled(X, y, theta, by):\n    return by * np.mean((X @ theta - y) ** 2)\n"
-    verdicts = [check(f"{NUMPY}{made}computeCost = functools.partial(scaled, by={by})\n{descent()}").passed for by in (0.5, 1)]
+    verdicts = [
+        check(f"{NUMPY}{made}computeCost = functools.partial(scaled, by={by})\n{descent()}").passed for by in (0.5, 1)
+    ]
     assert verdicts == [True, False]
 
 

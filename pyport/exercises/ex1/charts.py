@@ -10,7 +10,8 @@ from pyport.values.cases import Observation, Role
 
 
 def of_descent(seen: Sequence[Observation]) -> list[Chart]:
-    full = next((pair for pair in seen if pair[0].role is Role.FULL), None)
+    long = (pair for pair in seen if pair[0].role in (Role.FULL, Role.DRAWN))
+    full = max(long, key=lambda pair: pair[0].expected[1].size, default=None)
     if full is None:
         return []
     case, (_, history) = full

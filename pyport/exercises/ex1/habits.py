@@ -85,7 +85,15 @@ class Cost(_OfTheta):
     def diagnose(self, seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
         return mistakes.of_cost(seen, agrees)
 
-    def is_right_in_record(self, found: Sequence[Diagnosis]) -> bool | None:
+    def is_right_in_record(self, seen: Sequence[Observation], found: Sequence[Diagnosis]) -> bool | None:
+        def ends_with_its_own_cost(case: Case, theta: Any, history: Any) -> bool:
+            X, y, start, *_ = case.arguments
+            if not (isinstance(theta, np.ndarray) and isinstance(history, np.ndarray) and theta.size == start.size):
+                return False
+            return bool(np.isclose(history, port.computeCost(X, y, theta.real.ravel()), rtol=1e-9, atol=0).any())
+
+        if seen and all(ends_with_its_own_cost(case, *outputs) for case, outputs in seen):
+            return True
         return mistakes.costs_are_right(found)
 
 

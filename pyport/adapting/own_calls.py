@@ -1,0 +1,108 @@
+"""Call a definition as its author does: with the author's own values again, and with ours in the same form."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pyport.adapting import portions, ranking, seen
+from pyport.adapting.adapter import CallAdapter
+from pyport.adapting.bench import SINGLE, answered, is_comparable
+from pyport.adapting.portions import Kind, kinds, position
+from pyport.adapting.recognition import Recognised
+from pyport.adapting.search import Subject
+from pyport.adapting.trial import Trial
+from pyport.running.model import Scene, Setting
+from pyport.values.cases import Case
+
+_MOST_CALLS, _MOST_ROWS = 4, 1000
+
+
+@dataclass(frozen=True)
+class OwnCall:
+    trial: Trial
+    run: Case | None  # the author's own arguments, if they count: on the exercise's data, and not spoilt by us
+
+    @property
+    def is_right(self) -> bool:
+        """With the author's own arguments, whatever it does with ours."""
+        return self.run is not None and self.trial.mainly_right([self.run])
+
+
+def readings(subject: Subject) -> Iterator[tuple[Scene, Recognised, list[CallAdapter]]]:
+    """Each distinct call of the author's whose arguments are the function's, with the ways to read it."""
+    met: set[object] = set()
+    for scene in (scene for scene in subject.scenes if scene.caller and subject.has_examples):
+        values = subject.reach.within(scene.values)
+        forms = tuple((spot, each.array.shape, each.array.dtype, each.holder) for spot, each in values.items())
+        if (forms, _is_sound(scene)) not in met and len(met) < _MOST_CALLS:
+            recognised = Recognised(subject.function, values)
+            if adapters := seen.by_value(recognised, scene):
+                met.add((forms, _is_sound(scene)))
+                yield scene, recognised, adapters
+
+
+def replay(subject: Subject, scene: Scene, recognised: Recognised, adapters: list[CallAdapter]) -> OwnCall:
+    bench = subject.bench
+    trial = subject.best([bench.trial(adapter)] for adapter in adapters)
+    adapter = trial.adapter
+    assert isinstance(adapter, CallAdapter)
+    arguments = seen.own_arguments(adapter)
+    if not all(trial.right()):
+        others = [_resized(subject, adapter, arguments), subject.in_long_runs(trial, arguments)]
+        if twins := seen.with_twins(recognised, adapter):
+            others.append(bench.trial(twins))
+        for other in filter(None, others):
+            if ranking.rank(subject.best([[other]]))[:2] < ranking.rank(trial)[:2]:
+                trial = other
+    counts = recognised.is_exercise_data and _is_sound(scene)
+    return OwnCall(trial, _own_run(subject, trial, arguments) if counts else None)
+
+
+def _is_sound(scene: Scene) -> bool:
+    """A loop that was left early only gives a later call other values, for which there is an answer too."""
+    return scene.spoilt_arguments is None or scene.spoilt_arguments.cause == "cut"
+
+
+def _resized(subject: Subject, adapter: CallAdapter, arguments: list[Any]) -> Trial | None:
+    """Cases of the size of the author's own, for code that is written for that size."""
+    function, table = subject.function, kinds(subject.function).index(Kind.TABLE)
+    rows, columns = arguments[table].shape
+    if (rows, columns) == function.usual_case.arguments[table].shape or rows > _MOST_ROWS:
+        return None
+
+    def resized(cases: list[Case]) -> list[Case]:
+        changed = ((c, function.knowledge.resized(c.arguments, rows, columns)) for c in cases if not c.may_stop)
+        found = (answered(function, case, new, f"{case.label}, on {rows} x {columns}") for case, new in changed if new)
+        return [case for case in found if case and is_comparable(case)]
+
+    trial = subject.bench.trial(adapter)
+    trial.cases, trial.later = resized(trial.cases), resized(trial.later)
+    return trial if trial.cases else None
+
+
+def _own_run(subject: Subject, trial: Trial, arguments: list[Any]) -> Case | None:
+    """The author's own call again, as one more case, with every value as it was but for the number of steps."""
+    function, adapter, like = subject.function, trial.adapter, replace(trial.cases[0], may_stop=False)
+    assert isinstance(adapter, CallAdapter)
+    count = position(function, Kind.COUNT)
+    shortened = [np.minimum(own, like.arguments[k]) if k == count else own for k, own in enumerate(arguments)]
+    case = answered(function, like, shortened, "")
+    if case is None or not is_comparable(case):
+        return None
+    case = replace(case, label="the program's own arguments")
+    adapter.own[case] = tuple(
+        Setting(
+            slot.spot, portions.laid_out(case, slot.portion, slot.shape) if slot.portion.argument == count else None
+        )
+        for slot in adapter.slots
+    )
+    data = (s for s in adapter.slots if kinds(function)[s.portion.argument] in (Kind.TABLE, Kind.COLUMN))
+    if any(adapter.scene.values[slot.spot].array.dtype == np.float32 for slot in data):
+        trial.tolerances[case] = SINGLE
+    subject.bench.run(trial, [case])
+    if case not in trial.outcomes:
+        return None
+    trial.cases.append(case)
+    return case
