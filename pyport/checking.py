@@ -3,11 +3,13 @@
 Each makes its sandbox first and imports the rest afterwards, so that both load NumPy at the same time.
 """
 
+import contextlib
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from pyport.errors import PyportError
 from pyport.result import Result
 from pyport.sandbox.host import Sandbox, Settings
 from pyport.sandbox.limits import Limits
@@ -75,18 +77,23 @@ def compare(
 
 
 def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: float = Limits.seconds) -> list[Path]:
-    """Record a live Octave's answers into an exercise folder or, without one, into pyport itself."""
+    """Record a live Octave's answers and traces into an exercise folder or, without one, into pyport itself."""
     from pyport.exercise import answers
     from pyport.exercises.ex1.definition import parity_exercise
     from pyport.preparation import chosen_exercise
     from pyport.running import reference
+    from pyport.tracing.originals import Originals
 
     written = []
     with Sandbox(settings(None, trust, timeout, Limits.megabytes)) as sandbox:
+        engine = partial(reference.replies, sandbox)
         for each in [chosen_exercise(exercise), *([] if exercise else [parity_exercise()])]:
-            replies = answers.ask(each, partial(reference.replies, sandbox))
-            answers.answered(each, replies, "live")  # raises if Octave failed anywhere
+            replies = answers.ask(each, engine)
+            answered = answers.answered(each, replies, "live")  # raises if Octave failed anywhere
             assert each.answers_file
             answers.save(each, replies, each.answers_file)
             written.append(each.answers_file)
+            if any(function.parts for function in each.functions):
+                with contextlib.suppress(PyportError):  # a run too slow to trace still has its answers
+                    written.append(Originals(answered).record(engine))
     return written

@@ -161,6 +161,13 @@ def _record(**options: Any) -> int:
     return PASSED
 
 
+def _explain(code: str | None) -> int:
+    from pyport.report.explaining import explanation, index
+
+    _say(explanation(code) if code else index())
+    return PASSED
+
+
 def _install_octave(if_missing: bool) -> int:
     from pyport.bridge.locate import find_octave
 
@@ -233,6 +240,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--setup", default="", metavar="CODE", help="Octave statements to run first, such as loading data")
     add("--rtol", type=float, default=Tolerance.rtol, help="relative tolerance (default: %(default)s)")
     add("--atol", type=float, default=Tolerance.atol, help="absolute tolerance (default: %(default)s)")
+
+    add = command("explain", _explain, "say what a finding's code means, with the guide's section on it")
+    add("code", nargs="?", metavar="CODE", help="a finding's code or a section of the guide (default: list them)")
 
     command("parity", _parity, "show pyport's own port against Octave", _json_option)
 

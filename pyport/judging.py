@@ -16,6 +16,7 @@ from pyport.handin.files import HandIn, Refused
 from pyport.result import Place, Result
 from pyport.running.model import Runner
 from pyport.verdict.decision import decide, unchecked
+from pyport.verdict.excerpts import with_code
 
 
 def judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool = False, explain: bool = False) -> Result:
@@ -50,7 +51,7 @@ def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, expla
     code = _read(handin, exercise)
     if _is_the_reference(code, exercise):
         why = "Its functions are the exercise's own .m files, handed back"
-        return unchecked(handin.name, exercise, finding("imports-reference", Place(), why))
+        return with_code(unchecked(handin.name, exercise, finding("imports-reference", Place(), why)), exercise, code)
     seed = hashlib.sha256("\0".join(code.texts.values()).encode(errors="replace")).digest()
     session = runner.open(code)
     try:
@@ -63,7 +64,7 @@ def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, expla
         from pyport.adapting.log import log_of
 
         result.log = [*bench.log, *log_of(dossier)]
-    return result
+    return with_code(result, exercise, code)
 
 
 def _read(handin: HandIn, exercise: Exercise) -> Code:

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Literal
 
 PACKAGE = Path(__file__).resolve().parent
-# A wheel carries octave/ and data/ inside the package; a checkout has them beside it.
+# A wheel carries octave/, data/ and the guide inside the package; a checkout has them beside it.
 _SHIPPED = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parent
 ORIGINALS = _SHIPPED / "octave"
 DATA = _SHIPPED / "data"
+GUIDE = _SHIPPED / "docs" / "translating.md"
 
 
 def cache_folder() -> Path:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 FORMAT = 1
 Verdict = Literal["faithful", "equivalent", "partial", "wrong", "unfinished", "unchecked"]
 Status = Literal["pass", "fail", "missing", "unchecked"]
+Located = Literal["proved", "traced", "result"]  # "result": only where the result is set, or where it raised
 PASSING = ("faithful", "equivalent")
 MEANINGS: dict[Verdict, str] = {
     "faithful": "Octave's numbers, names and shapes",
@@ -29,6 +30,35 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Change:
+    """Whole lines of an edit, from the place's line on."""
+
+    place: Place
+    old: tuple[str, ...]
+    new: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A value, or a window on it, as text. Each cell says whether it differs from the other side's."""
+
+    caption: str
+    rows: tuple[tuple[tuple[str, bool], ...], ...]
+
+
+@dataclass(frozen=True)
+class Parting:
+    """The line of the hand-in and the line of the original after which the two first hold different values."""
+
+    place: Place
+    original: Place | None
+    sentence: str
+    yours: Shown | None = None
+    octaves: Shown | None = None
+    chart: "Chart | None" = None
+
+
+@dataclass(frozen=True)
 class Finding:
     """One thing to tell the author. A note costs no points."""
 
@@ -37,6 +67,9 @@ class Finding:
     place: Place = Place()
     note: bool = False
     guide: str = ""
+    located: Located | None = None
+    fix: tuple[Change, ...] = ()  # empty unless it may be shown
+    parting: Parting | None = None
 
     @property
     def guide_path(self) -> str | None:
@@ -71,6 +104,8 @@ class Used:
 class Excerpt:
     place: Place
     lines: list[str]
+    function: str = ""  # of the exercise, to which it belongs
+    label: str = ""  # what its author knows a notebook's cell as, such as "In [3]"
 
     def holds(self, place: Place) -> bool:
         same = (place.file, place.cell) == (self.place.file, self.place.cell)
@@ -103,6 +138,8 @@ class Result:
     excerpts: list[Excerpt] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
     log: list[str] = field(default_factory=list)  # what was run, seen and tried, for --explain
+    exercise: str = ""  # its title
+    originals: list[Excerpt] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:

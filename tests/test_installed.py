@@ -56,6 +56,7 @@ def test_every_command_runs_outside_the_checkout(autograder, tmp_path, origin):
         "grade handins --out graded": "1 faithful, 1 equivalent, 2 wrong",
         "compare logistic/exercise/sigmoid.m logistic/port.py --call sigmoid(1:3)": "FAITHFUL",
         "record logistic/exercise": "answers.json",
+        "explain sequential-update": "temp = v.copy()",
         "install-octave --if-missing": "octave",
     }
     for line, words in expected.items():

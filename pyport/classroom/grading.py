@@ -121,7 +121,7 @@ class _Run:
             "id": student.id,
             "late": student.late,
             **result.to_json(),
-            "feedback": self.store.write(page, pages.feedback(result, student.name).encode()),
+            "feedback": self.store.write(page, pages.feedback(result, student.name, student.id).encode()),
         }
         if _is_lasting(result):
             self.store.memory.remember(page, fingerprint, record)

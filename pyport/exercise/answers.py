@@ -30,7 +30,7 @@ def key(exercise: Exercise) -> str:
 
 def ask(exercise: Exercise, engine: Engine) -> list[str]:
     """Octave's version, then the arguments and the outputs of each case."""
-    code = [protocol.call("@version", 1, "{}"), _seeding(0), protocol.guarded(exercise.setup)]
+    code = [protocol.call("@version", 1, "{}"), seeding(0), protocol.guarded(exercise.setup)]
     code.append(protocol.call("@pyport_list", 1, "{}"))  # shows that the setup has run
     for function in exercise.functions:
         for case in function.cases:
@@ -42,7 +42,7 @@ def ask(exercise: Exercise, engine: Engine) -> list[str]:
     return engine(exercise.sources, exercise.data, "\n".join(code))
 
 
-def _seeding(seed: int) -> str:
+def seeding(seed: int) -> str:
     return f"rand('state', {seed}); randn('state', {seed});"
 
 
@@ -50,7 +50,7 @@ def seeded(exercise: Exercise, seed: int) -> Exercise:
     """The exercise with fresh random numbers, for which nothing is recorded."""
     if not 0 <= seed < 2**32:
         raise PyportError(f"The seed must be from 0 to {2**32 - 1}.")
-    return replace(exercise, setup=f"{_seeding(seed + 1)}\n{exercise.setup}", answers_file=None)
+    return replace(exercise, setup=f"{seeding(seed + 1)}\n{exercise.setup}", answers_file=None)
 
 
 def answered(exercise: Exercise, replies: list[str], how: str) -> Exercise:

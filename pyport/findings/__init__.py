@@ -19,3 +19,7 @@ def finding(code: str, place: Place = _NOWHERE, *details: object, **named: objec
     entry = CATALOGUE[code]
     text = f"{message(code, *details, **named)} {entry.step}".rstrip()
     return Finding(code, text, place, code in DIFFERENCES or code in REMARKS, entry.guide)
+
+
+def guide_of(code: str) -> str:
+    return CATALOGUE[code].guide if code in CATALOGUE else ""

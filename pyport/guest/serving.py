@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import sys
 import warnings
@@ -11,6 +12,7 @@ import numpy as np
 from . import chance, data, dialects, failures, wire
 from .channel import send
 from .rerunning import LoopWatcher
+from .tracing import Tracer
 from .watching import Watcher
 
 TYPE_CHECKING = False
@@ -31,6 +33,12 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     for line in iter(requests.readline, b""):
         request = json.loads(line)
         getattr(server, request["do"])(request)
+
+
+def _tracer(request: dict[str, Any]) -> Any:
+    if not request.get("trace"):
+        return contextlib.nullcontext()
+    return Tracer(request["trace"])
 
 
 class Server:
@@ -55,9 +63,10 @@ class Server:
     def rerun(self, request: dict[str, Any]) -> None:
         watcher = LoopWatcher(self.sources, request, self._announce)
         data.OFFER.files = {**self.files, **request["data"]}
-        self._run(watcher)
+        with _tracer(request) as tracer:
+            self._run(watcher)
         data.OFFER.files = self.files
-        self._reply(watcher.outcome)
+        self._reply({"trace": tracer.record()} if tracer else watcher.outcome)
 
     def call(self, request: dict[str, Any]) -> None:
         """A call that runs out of time or memory ends its batch."""
@@ -65,15 +74,17 @@ class Server:
         for call in request["calls"]:
             watcher = self.watchers[call["program"]]
             watcher.stand_in = None
+            tracer = None
             try:
                 try:
                     failures.start_clock(call["seconds"])
-                    reply = self._call(watcher, call)
+                    with _tracer(request) as tracer:
+                        reply = self._call(watcher, call)
                 finally:
                     failures.start_clock(0)
             except BaseException:
                 reply = {"failure": failures.current()}
-            self._reply({**reply, "stand-in": watcher.stand_in})
+            self._reply({"trace": tracer.record()} if tracer else {**reply, "stand-in": watcher.stand_in})
             if reply.get("failure", {}).get("cause") in ("timeout", "memory"):
                 break
 

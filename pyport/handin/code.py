@@ -79,6 +79,7 @@ class Code:
     ages: Mapping[str, int] = field(default_factory=dict)  # as in files.Entry
     passed_over: str = ""  # a sentence on any code in another language that was not read
     problems: Sequence[Finding] = ()  # files that cannot be read
+    labels: Mapping[tuple[str, int | None], str] = field(default_factory=dict)  # of cells, such as "In [3]"
 
     def lines(self, place: Place) -> list[str]:
         """The whole file or cell in which a place lies."""

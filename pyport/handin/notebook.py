@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from pyport.bridge.mfile import decode
 
@@ -15,6 +16,7 @@ class Cell:
     text: str  # as it is shown
     python: str  # what runs or is written, on the same lines
     writes: str = ""  # the file that it writes, if it is not run
+    label: str = ""  # what stands beside it in Jupyter, once it has been run
 
 
 def read(content: bytes) -> tuple[list[Cell], int | None]:
@@ -23,7 +25,7 @@ def read(content: bytes) -> tuple[list[Cell], int | None]:
         notebook = json.loads(content)
         every = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
         cells = [
-            _cell(number, decode("".join(cell.get("source", cell.get("input", ""))).encode(errors="replace")))
+            replace(_cell(number, _source(cell)), label=_label(cell))
             for number, cell in enumerate(every, 1)
             if cell["cell_type"] == "code"
         ]
@@ -32,6 +34,15 @@ def read(content: bytes) -> tuple[list[Cell], int | None]:
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ValueError("it is not a whole notebook") from None
     return cells if is_python else [], {"2": 2, "3": 3}.get(version[:1])
+
+
+def _source(cell: dict[str, Any]) -> str:
+    return decode("".join(cell.get("source", cell.get("input", ""))).encode(errors="replace"))
+
+
+def _label(cell: dict[str, Any]) -> str:
+    count = cell.get("execution_count", cell.get("prompt_number"))
+    return f"In [{count}]" if type(count) is int else ""
 
 
 def _cell(number: int, text: str) -> Cell:

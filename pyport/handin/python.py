@@ -67,12 +67,14 @@ def read(handin: HandIn, data: Mapping[str, bytes]) -> PythonCode:
     """`data` is the exercise's, with its main file first."""
     modules: dict[str, Module] = {}
     texts: dict[tuple[str, int | None], str] = {}
+    labels: dict[tuple[str, int | None], str] = {}
     problems = []
     for file, content in sorted((handin.library | handin.code).items()):
         try:
             if file.lower().endswith(".ipynb"):
                 cells, version = notebook.read(content)
                 texts |= {(file, cell.number): cell.text for cell in cells}
+                labels |= {(file, cell.number): cell.label for cell in cells}
                 modules |= _notebook_modules(file, cells, version)
             elif not file.lower().endswith(".m"):
                 texts[file, None] = python_text.decode(content)
@@ -94,6 +96,7 @@ def read(handin: HandIn, data: Mapping[str, bytes]) -> PythonCode:
         left_beside=handin.left_beside,
         ages=handin.ages,
         problems=problems,
+        labels=labels,
         modules=modules,
     )
 

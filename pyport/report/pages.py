@@ -4,17 +4,23 @@ import functools
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
-from pyport.report import chart
+from pyport.report import chart, guide
+from pyport.report.explaining import for_student, meaning
 from pyport.report.gradebook import Record, mistakes, score_text
+from pyport.report.listing import Layout
 from pyport.report.text import inert
 from pyport.result import MEANINGS, Result
 
 # Those who need a person come first.
 _URGENCY = {verdict: rank for rank, verdict in enumerate(reversed(MEANINGS))}
+_LOCATED = {
+    "proved": "proved: an edit here makes every case agree with Octave",
+    "traced": "traced: the values lead back to this line, but no edit has proved it",
+    "result": "the fault shows here, and may lie earlier",
+}
 
 
 @functools.cache
@@ -35,13 +41,24 @@ def _template(name: str) -> jinja2.Template:
     return environment.get_template(name)
 
 
-def feedback(result: Result, title: str | None = None) -> str:
-    marks: dict[Any, list[int]] = {}
-    for number, finding in enumerate(result.findings, 1):
-        marks.setdefault((finding.place.file, finding.place.cell, finding.place.line), []).append(number)
-    drawings = [chart.draw(each) for each in result.charts]
+def feedback(result: Result, student: str = "", student_id: str = "") -> str:
+    charts = (
+        result.charts or [each.parting.chart for each in result.findings if each.parting and each.parting.chart][:1]
+    )
+    title = student or result.submission
+    about = [result.exercise and f"Exercise: {result.exercise}", student_id and f"Id: {student_id}"]
+    about += [f"Handed in: {result.submission}"] * (title != result.submission)
     return _template("feedback.html").render(
-        result=result, title=title or result.submission, marks=marks, drawings=drawings
+        result=result,
+        title=title,
+        about=filter(None, about),
+        layout=Layout(result),
+        drawings=[drawing for each in charts for drawing in chart.drawings(each)],
+        guide=lambda anchor: anchor and guide.sections().get(anchor),
+        located=_LOCATED,
+        meaning=meaning,
+        student=student,
+        for_student=for_student,
     )
 
 

@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+from pyport.findings import guide_of
 from pyport.result import MEANINGS, Finding, Result
 
 _WIDTH = 100
@@ -26,7 +27,9 @@ def finding_text(finding: Finding) -> str:
     first, *trace = inert(finding.message).split("\n")
     lines = textwrap.wrap(first, _WIDTH - 2, break_long_words=False, break_on_hyphens=False) + trace
     if finding.guide and not finding.note:
-        lines.append(f"See {finding.guide_path}")
+        lines.append(
+            f"See `pyport explain {finding.code if finding.guide == guide_of(finding.code) else finding.guide}`."
+        )
     return "\n  ".join([one_line(heading), *lines])
 
 

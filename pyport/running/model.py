@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from pyport.errors import Interrupted as Interrupted
 from pyport.handin.code import Block, Code, Definition, Loop
 from pyport.result import Place
 from pyport.sandbox.limits import Limits
+
+if TYPE_CHECKING:  # a right hand-in is never traced, and does not wait for the import
+    from pyport.tracing.steps import Trace
 
 # Where a value is kept: ("argument", "X"), ("global", "m") or ("local", "theta"), followed by any attributes,
 # keys or positions that lead to it, as in ("argument", "self", "theta"). A method that the program never calls gets
@@ -169,6 +172,9 @@ class Session(Protocol):
 
     def rerun(self, rerun: Rerun) -> LoopOutcome: ...
 
+    def trace(self, run: Call | Rerun) -> "Trace | None":
+        """What each line produces in such a run, if that can be seen."""
+
     def close(self) -> None: ...
 
 
@@ -177,3 +183,6 @@ class Runner(Protocol):
     def limits(self) -> Limits: ...
 
     def open(self, code: Code) -> Session: ...
+
+    def replies(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
+        """Run protocol code in Octave, beside these .m sources and data files. No session may be running."""

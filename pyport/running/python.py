@@ -3,16 +3,21 @@
 import base64
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pyport.guest import wire
+from pyport.guest.failures import UNIT
 from pyport.handin.python import PythonCode
+from pyport.handin.python_reach import statements_behind
 from pyport.running import python_program
 from pyport.running.ending import failure_of, untrusted
 from pyport.running.model import PASSES, Call, Failure, LoopOutcome, Outcome, Rerun, Scene, Watched
 from pyport.running.python_replies import Reader
 from pyport.sandbox.host import Sandbox
 from pyport.sandbox.job import Ended, Job
+
+if TYPE_CHECKING:
+    from pyport.tracing.steps import Trace
 
 T = TypeVar("T")
 _MOST_RESTARTS = 3
@@ -47,7 +52,39 @@ class PythonSession:
         return watched
 
     def rerun(self, rerun: Rerun) -> LoopOutcome:
-        order = {
+        outcome = self._run(rerun.program, self._order(rerun), self.reader.loop_outcome, rerun.seconds)
+        return LoopOutcome(failure=outcome) if isinstance(outcome, Failure) else outcome
+
+    def trace(self, run: Call | Rerun) -> "Trace | None":
+        from pyport.tracing import python as tracing
+        from pyport.tracing.steps import read_trace
+
+        program, block = (run.scene.program, run.scene.definition) if isinstance(run, Call) else (run.program, run.loop)
+        plan = tracing.plan(statements_behind(self.code, block, self.code.programs[program]))
+        files = {(unit.file or "", unit.cell): UNIT % number for number, unit in enumerate(self.reader.units)}
+        described = tracing.described(plan, files)
+
+        def read(reply: Any) -> "Trace":
+            return read_trace(plan, wire.unpack(reply["trace"]))
+
+        if isinstance(run, Rerun):
+            traced = self._run(program, self._order(run) | {"trace": described}, read, run.seconds)
+            return None if isinstance(traced, Failure) else traced
+        if program not in self._watched:
+            self.watch(program)
+        if self._job is None:
+            return None
+        try:
+            self._job.allow(run.seconds)
+            self._job.send(self._batch([run], trace=described))
+            with untrusted():
+                return read(json.loads(self._job.receive(_MOST_REPORT_BYTES)))
+        except Ended as ended:
+            self._failure(ended)
+            return None
+
+    def _order(self, rerun: Rerun) -> dict[str, Any]:
+        return {
             "do": "rerun",
             "loop": self.reader.key(rerun.loop),
             "names": sorted(rerun.loop.facts.names),
@@ -56,8 +93,6 @@ class PythonSession:
             "data": _encoded(rerun.data),
             "dials": [[dial.name, wire.pack(dial.old), wire.pack(dial.new)] for dial in rerun.dials],
         }
-        outcome = self._run(rerun.program, order, self.reader.loop_outcome, rerun.seconds)
-        return LoopOutcome(failure=outcome) if isinstance(outcome, Failure) else outcome
 
     def call(self, calls: Sequence[Call]) -> list[Outcome]:
         for program in dict.fromkeys(call.scene.program for call in calls):
@@ -136,7 +171,7 @@ class PythonSession:
         pieces = [[self.reader.units.index(unit), piece.line, piece.text] for unit, piece in module.pieces]
         return {"imports": module.imports, "pieces": pieces}
 
-    def _batch(self, calls: Sequence[Call]) -> bytes:
+    def _batch(self, calls: Sequence[Call], trace: object = None) -> bytes:
         values: dict[str, Any] = {}
 
         def source(value: Any) -> int | str | None:
@@ -158,7 +193,7 @@ class PythonSession:
             }
             for call in calls
         ]
-        return json.dumps({"do": "call", "values": values, "calls": described}).encode()
+        return json.dumps({"do": "call", "values": values, "calls": described, "trace": trace}).encode()
 
     def _failure(self, ended: Ended) -> Failure:
         self._forget()

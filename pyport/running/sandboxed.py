@@ -1,5 +1,6 @@
 """The runner that uses the sandbox, for either language."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pyport.handin.code import Code
@@ -24,3 +25,8 @@ class SandboxRunner:
         from pyport.running.octave import OctaveSession
 
         return OctaveSession(self.sandbox, code)
+
+    def replies(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
+        from pyport.running import reference
+
+        return reference.replies(self.sandbox, sources, files, code)

@@ -9,8 +9,7 @@ from pyport.adapting.evidence import Dossier
 from pyport.exercise.model import Absence, Exercise
 from pyport.findings import finding
 from pyport.findings.notes import DIFFERENCES
-from pyport.handin.code import Code
-from pyport.result import Excerpt, Finding, Place, Result, Status, Verdict
+from pyport.result import Finding, Place, Result, Status, Verdict
 from pyport.verdict.assessment import Assessment, assess, from_record, of_absence, uniform
 
 Version = list[Assessment]  # one for each scored function
@@ -22,7 +21,15 @@ _MOST_VERSIONS, _MOST_FAILURES_TOLD = 64, 2
 def unchecked(name: str, exercise: Exercise, *reasons: Finding) -> Result:
     """The result where nothing could be compared."""
     parts: dict[str, Status] = dict.fromkeys(exercise.points, "unchecked")
-    return Result(name, "unchecked", parts, exercise.points, list(reasons), answered_by=exercise.answered_by)
+    return Result(
+        name,
+        "unchecked",
+        parts,
+        exercise.points,
+        list(reasons),
+        answered_by=exercise.answered_by,
+        exercise=exercise.title,
+    )
 
 
 def decide(name: str, dossier: Dossier) -> Result:
@@ -41,7 +48,6 @@ def decide(name: str, dossier: Dossier) -> Result:
         for each in assessed.findings
         if not each.note
     ]
-    shown = [each.evidence for each in scored + extra if each.evidence]
     return Result(
         submission=name,
         verdict=verdict,
@@ -51,7 +57,7 @@ def decide(name: str, dossier: Dossier) -> Result:
         extras={e.function.name: "unchecked" if e.unchecked else "pass" if e.right else "fail" for e in extra},
         used=[used for each in scored + extra if (used := each.used)],
         answered_by=exercise.answered_by,
-        excerpts=_excerpts([code.excerpt(evidence.block) for evidence in shown], found, code),
+        exercise=exercise.title,
         charts=[chart for each in scored for chart in each.charts],
     )
 
@@ -194,12 +200,3 @@ def _remarks(dossier: Dossier, scored: Version) -> list[Finding]:
             finding("statement-failed", each.frames[-1], error=each.text) for each in crashes[:_MOST_FAILURES_TOLD]
         ]
     return found
-
-
-def _excerpts(excerpts: list[Excerpt], found: list[Finding], code: Code) -> list[Excerpt]:
-    """The judged code, and a few lines around each finding that lies outside it."""
-    for place in (each.place for each in found):
-        if place.line and not any(excerpt.holds(place) for excerpt in excerpts):
-            first = max(place.line - 3, 1)
-            excerpts.append(Excerpt(replace(place, line=first), code.lines(place)[first - 1 : place.line + 3]))
-    return [excerpt for excerpt in excerpts if excerpt.lines]

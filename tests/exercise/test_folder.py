@@ -47,7 +47,7 @@ def test_stale_answers_are_never_used(check, exercise, name, old):
 def test_recording_again(check, exercise):
     edit(exercise / "predict.m", "0.5", "0.9")
     assert check(MENDED, exercise=exercise).answered_by.endswith("(live)")
-    assert pyport.record(exercise) == [exercise / "answers.json"]
+    assert pyport.record(exercise) == [exercise / "answers.json", exercise / "traces.npz"]
     assert check(MENDED, exercise=exercise).parts["predict"] == "fail"
 
 

@@ -87,6 +87,18 @@ class Program:
             return f"@{definition.name}"
         return f"pyport_handle{self.outline.number(definition)}()"
 
+    def staged_name(self, called: Definition, function: Place) -> str:
+        """The staged file in which the function at a place runs, when this definition is called."""
+        if function.file == called.place.file and not self._has_its_name(called):
+            return f"pyport_handle{self.outline.number(called)}"
+        found = (
+            name
+            for name, (source, node) in self.named.items()
+            if source.file == function.file and name == source.name_of(node)
+            if not source.is_script or node.line == function.line
+        )
+        return next(found, "pyport_unstaged")
+
     def _has_its_name(self, definition: Definition) -> bool:
         return definition.name in self.named and self.named[definition.name][1] is self.outline.nodes[definition]
 

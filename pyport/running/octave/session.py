@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyport.bridge import protocol
 from pyport.bridge.statements import Block
@@ -22,6 +22,9 @@ from pyport.running.octave.record import Moment, Record, outputs_of, stand_in_of
 from pyport.running.octave.workplace import Workplace
 from pyport.sandbox.host import Sandbox
 from pyport.sandbox.job import Ended
+
+if TYPE_CHECKING:
+    from pyport.tracing.steps import Trace
 
 PASSES = 300  # fewer than the model's, since a pass costs far more in Octave
 _MOST_RESTARTS = 3  # for one program; then the rest of it is left out
@@ -105,6 +108,28 @@ class OctaveSession:
             return LoopOutcome(spoilt=record.spoiling.current or next(iter(record.failures), None))
         return record.outcome
 
+    def trace(self, run: Call | Rerun) -> "Trace | None":
+        """A script's statements are run by eval, where no breakpoint can be set."""
+        from pyport.tracing import octave as tracing
+        from pyport.tracing.plan import HAND_IN
+        from pyport.tracing.steps import read_trace
+
+        if isinstance(run, Rerun):
+            return None
+        program = self._scenes[run.scene.number][0].program
+        plan = tracing.plan({source.file: source.text for source in program.sources})
+        events: list[Mapping[str, Any]] = []
+        try:
+            code = tracing.traced_call(
+                plan, HAND_IN, self._call_code(run), partial(program.staged_name, run.scene.definition)
+            )
+            self._request(run, code, _MOST_REPORTED_BYTES, events)
+            with untrusted():
+                return read_trace(plan, wire.unpack(events[-1]["outputs"]))
+        except Ended as ended:
+            self._failure(ended)
+            return None
+
     def _run(self, program: str, patient: bool) -> _Run:
         if (program, patient) not in self._runs:
             self._runs[program, patient] = _Run(Program(self._outline, program), patient)
@@ -176,15 +201,22 @@ class OctaveSession:
                 names |= declared_globals(simple_statements(self._outline.nodes[block]))
         return names
 
-    def _call(self, call: Call) -> Outcome:
+    def _call_code(self, call: Call) -> str:
         run, key = self._scenes[call.scene.number]
+        outputs = output_count(self._outline.nodes[call.scene.definition], run.program.scripts)
+        return call_code(call, key, outputs, partial(self._handle, run.program))
+
+    def _request(self, call: Call, code: str, most_bytes: int, events: list[Mapping[str, Any]]) -> None:
+        run, _ = self._scenes[call.scene.number]
         if run not in self._performed:
             self._perform(run, Record(run.program, run.skipped))
-        node = self._outline.nodes[call.scene.definition]
-        code = call_code(call, key, output_count(node, run.program.scripts), partial(self._handle, run.program))
-        events: list[Mapping[str, Any]] = []
         request = f"pyport_switch('{self._name(run)}'); {self._performed[run].run(protocol.guarded(code))}"
-        self._octave.request(request, call.seconds, 2**20 + 48 * call.room, events.append)
+        self._octave.request(request, call.seconds, most_bytes, events.append)
+
+    def _call(self, call: Call) -> Outcome:
+        run, node = self._scenes[call.scene.number][0], self._outline.nodes[call.scene.definition]
+        events: list[Mapping[str, Any]] = []
+        self._request(call, self._call_code(call), 2**20 + 48 * call.room, events)
         with untrusted():
             *earlier, last = events
             stand_in = stand_in_of(earlier[0]) if earlier else None

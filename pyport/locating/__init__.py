@@ -1,0 +1,1 @@
+"""Where a wrong translation goes wrong: traces suggest the line, and an edit proves it."""

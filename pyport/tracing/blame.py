@@ -1,0 +1,161 @@
+"""Follow the data back from a wrong result, and weigh each line as the place where it first went wrong.
+
+A value with no twin is not wrong for that: a translation has working values of its own. What counts is whether the
+original has a value that it was plainly meant to be, whether something right was computed from it, and whether
+something that went into it was wrong already.
+"""
+
+import math
+from collections.abc import Sequence
+
+from pyport.result import Place
+from pyport.tracing.inquiry import Inquiry, Suspect
+from pyport.tracing.steps import Site, Step
+from pyport.tracing.suspects import suspects
+
+# What each sign adds to the logarithm of a suspect's odds. They were fitted together, by maximum likelihood, on faulty
+# translations whose faulty lines were known; so a sign that overlaps with a stronger one may only temper it.
+WEIGHTS = {
+    "makes an alias": 2.2,
+    "makes passes of its own": 2.1,
+    "is another's twin": 1.9,
+    "has a length of its own": 1.8,
+    "has only right inputs": 1.7,
+    "has a constant of its own": 1.6,
+    "is wrong": 1.3,
+    "guards a line that never ran": 1.2,
+    "has a function of its own": 1.1,
+    "is a dead end": 1.0,
+    "resembles the original's first orphan": 0.9,
+    "is the twin of a part only": 0.6,
+    "is or feeds the first wrong value": 0.6,
+    "is read by the first wrong value": 0.5,
+    "has no twin": 0.5,
+    "is the first with no twin": 0.4,
+    "follows values with no twin": -0.3,
+    "raises the error": -0.3,
+    "has only the name of its counterpart": -0.5,
+    "leaves its partner": -0.6,
+    "starts afresh": -0.7,
+    "is vouched for in part": -0.8,
+    "is a test": -0.8,
+    "has a twin": -0.8,
+    "is right in other calls": -0.8,
+    "ends up right": -0.9,
+    "is vouched for": -0.9,
+    "makes the result": -1.2,
+    "lets one line alone run": -1.2,
+    "makes the original's passes": -1.2,
+    "follows a wrong value": -1.3,
+    "matches a line throughout": -1.5,
+    "is a loop": -1.7,
+    "feeds only some wrong results": -1.9,
+    "is equal but for signs": -2.0,
+    "leads nowhere": -2.7,
+}
+SURELY_WRONG = 0.6
+_WORTH_SHOWING = {True: 0.45, False: 0.55}  # how surely wrong a value must be, on the blamed line and after it
+_MOST_SUSPECTS = 300
+# Functions for which a translation seldom has a use, unless its original calls one of the same family.
+_FAMILIES = [
+    *("abs absolute fabs norm hypot sqrt std", "round floor ceil fix trunc rint", "radians degrees deg2rad rad2deg pi"),
+    "max min maximum minimum amax amin argmax argmin clip sort argsort",
+    *("median", "log", "log2", "log10", "exp", "sin", "cos", "tan", "tanh"),
+]
+_FAMILY_OF = {name: family for family in _FAMILIES for name in family.split()}
+
+
+class Blame:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self.inquiry = inquiry
+        found = sorted(suspects(inquiry), key=lambda each: each.time)
+        self.suspects = found[: _MOST_SUSPECTS - 1] + found[_MOST_SUSPECTS - 1 :][-1:]
+        self._bits = {suspect: 1 << position for position, suspect in enumerate(self.suspects)}
+        self._behind: dict[Step, int] = {}  # as bits, the suspects on which each step depends
+        self._next_behind: dict[Step, int] = {}  # those with no other between
+        self._follow_the_data()
+        self._add_signs_of_flow()
+        self._add_signs_of_text()
+
+    def chances(self) -> dict[Place, float]:
+        """For each line, the chance that the fault is there, likeliest first."""
+        odds: dict[Place, float] = {}
+        for suspect in self.suspects:
+            odds[suspect.step.line.place] = max(odds.get(suspect.step.line.place, 0), _odds(suspect))
+        total = sum(odds.values())
+        return {place: odds[place] / total for place in sorted(odds, key=odds.__getitem__, reverse=True)}
+
+    def witness(self, place: Place) -> Suspect | None:
+        """The first sure sign of a fault on this line: there, or in what is computed from it."""
+        here = [suspect for suspect in self.suspects if suspect.step.line.covers(place)]
+        shown = [each for each in self.suspects if each.evidence and each.wrongness >= _WORTH_SHOWING[each in here]]
+        following = [each for each in shown if any(each is own or self.feeds(own, each.step) for own in here)]
+        # An alias shows nothing of the original, so the first value that it spoils says more.
+        return next((each for each in following if "makes an alias" not in each.signs), next(iter(following), None))
+
+    def feeds(self, suspect: Suspect, step: Step) -> bool:
+        return bool(self._behind[step] & self._bits[suspect])
+
+    def _follow_the_data(self) -> None:
+        own: dict[Step, int] = {}
+        for suspect, bit in self._bits.items():
+            own[suspect.step] = own.get(suspect.step, 0) | bit
+        for step in (*self.inquiry.trace.steps, *(step for step, _ in self.inquiry.symptoms)):
+            behind = next_behind = 0
+            for each in [*step.inputs, step.governor] if step.governor else step.inputs:
+                bits = own.get(each, 0)
+                behind |= bits | self._behind.get(each, 0)
+                next_behind |= bits | (self._next_behind.get(each, 0) if not bits or self.inquiry.copied(each) else 0)
+            self._behind[step], self._next_behind[step] = behind, next_behind
+
+    def _add_signs_of_flow(self) -> None:
+        inquiry = self.inquiry
+        first_wrong = next((each for each in self.suspects if each.wrongness >= SURELY_WRONG), self.suspects[-1])
+        useful = self._useful_sites()
+        lacking = [e for e in self.suspects if e.signs.get("has no twin") and e.step not in inquiry.partly_vouched]
+        for position, suspect in enumerate(self.suspects):
+            step, signs = suspect.step, suspect.signs
+            before = [each for each in self.suspects[:position] if each.step.line is not step.line]
+            doubtful = (e for e in before if "has no twin" in e.signs and e.step not in inquiry.partly_vouched)
+            read = self._next_behind[first_wrong.step] & self._bits[suspect] and first_wrong.step.line is not step.line
+            signs["is wrong"] = suspect.wrongness
+            signs["follows a wrong value"] = max((each.wrongness for each in before), default=0) ** 2
+            signs["follows values with no twin"] = math.log1p(sum(self.feeds(each, step) for each in doubtful))
+            signs["has only right inputs"] = all(inquiry.is_right(e) or e in inquiry.vouched for e in step.inputs)
+            signs["is or feeds the first wrong value"] = step is first_wrong.step or self.feeds(
+                suspect, first_wrong.step
+            )
+            signs["is read by the first wrong value"] = bool(read) and not inquiry.is_right(step)
+            signs["is the first with no twin"] = suspect in lacking[:1]
+            fed = [step is each or self.feeds(suspect, each) for each, _ in inquiry.symptoms]
+            signs["leads nowhere"] = step.role != "test" and step.site not in useful
+            signs["feeds only some wrong results"] = any(fed) and not all(fed)
+
+    def _useful_sites(self) -> set[Site]:
+        """Those that go into a wrong result, or into a test."""
+        needed = {step for step, _ in self.inquiry.symptoms}
+        needed.update(each for step, _ in self.inquiry.symptoms for each in step.inputs)
+        for step in reversed(self.inquiry.trace.steps):
+            if step in needed or step.role == "test":
+                needed.update(step.inputs)
+        return {step.site for step in needed}
+
+    def _add_signs_of_text(self) -> None:
+        original, written = self.inquiry.stock.trace.plan, self.inquiry.stock.constants
+        usual = {0, 1, 2, *written, *(number - 1 for number in written), *(1 / number for number in written if number)}
+        called = {_FAMILY_OF.get(name) for line in original for name in line.calls} | {None}
+        for suspect in self.suspects:
+            line = suspect.step.line
+            suspect.signs["has a function of its own"] = any(_FAMILY_OF.get(name) not in called for name in line.calls)
+            suspect.signs["has a constant of its own"] = not usual.issuperset(line.numbers)
+
+
+def _odds(suspect: Suspect) -> float:
+    return math.exp(sum(WEIGHTS[sign] * amount for sign, amount in suspect.signs.items()))
+
+
+def sound(inquiry: Inquiry) -> Sequence[Place]:
+    """The lines all of whose values are the original's, or went into one that is."""
+    named = [step for step in inquiry.trace.steps if step.role in ("set", "changed", "returned")]
+    doubtful = {step.line.place for step in named if not (step in inquiry.vouched or inquiry.twins.is_proof(step))}
+    return list(dict.fromkeys(step.line.place for step in named if step.line.place not in doubtful))

@@ -1,0 +1,237 @@
+"""For a value of the hand-in, the original's value that it was meant to be."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyport.tracing.steps import Step
+from pyport.tracing.twins import Twins, plain_name, squeezed, vouched
+
+_MOST_ORPHANS = 60
+_MOST_ANCESTORS = 60
+_RESEMBLANCES = {
+    "": 0.0,
+    "near": 0.4,
+    "equal but for signs": 0.1,
+    "scaled": 0.5,
+    "shifted": 0.6,
+    "rearranged": 0.5,
+    "partly equal": 0.75,
+}
+_RESEMBLANCES["out by as much as the result"] = 0.85
+
+
+@dataclass(frozen=True)
+class Partner:
+    """A line of the original that produces the same values as one of the hand-in's, for a while at least."""
+
+    steps: Sequence[Step]
+    agreed: int  # how many, from the first
+    trust: float  # that this is no coincidence
+
+
+@dataclass(frozen=True)
+class Counterpart:
+    step: Step | None = None
+    likeness: float = 0.0  # from 0 to 1, all told
+    named: bool = False  # it has the same name and size
+    resemblance: str = ""
+    is_first: bool = False  # it is on the first of the original's lines to have a value with no twin
+    kinship: float = 0.0  # the share of their sources that the two have in common
+
+
+class Pairing:
+    def __init__(self, twins: Twins, results: Sequence[tuple[Step, Step]]) -> None:
+        pairs = [(twins.trace.numbers[a.span], twins.stock.trace.numbers[b.span]) for a, b in results]
+        self._errors = [error for ours, theirs in pairs if ours.size == theirs.size for error in _errors(ours, theirs)]
+        self.twins, self.stock, self.values = twins, twins.stock, twins.values
+        self.partner = cache(self._partner)
+        self.counterpart = cache(self._counterpart)
+        self._sources = cache(self._sources_of)
+
+    def _partner(self, first: Step) -> Partner | None:
+        """For the site that begins with this step."""
+        own, sites = self.twins.trace.sites[first.site], self.stock.trace.sites
+        candidates = dict.fromkeys(twin.site for twin in self.twins.of(first) if sites[twin.site][0] is twin)
+        best, best_rank = None, None
+        for site in candidates:
+            theirs = sites[site]
+            agreed = max(self._agreement(own, theirs, base) for base in (0, 1))
+            named = plain_name(site[1]) == plain_name(first.name)
+            telling = any(self.values.is_telling(step) for step in own[: min(agreed, 4)])
+            alike = len(theirs[0].passes) == len(first.passes)
+            trust = 0.2 + 0.5 * named + 0.4 * telling + 0.1 * min(agreed - 1, 3) - 0.3 * (not alike)
+            rank = (agreed == len(own) == len(theirs) > 1, named and alike, agreed, alike, -abs(len(own) - len(theirs)))
+            if agreed and (best_rank is None or rank > best_rank):
+                best, best_rank = Partner(theirs, agreed, min(max(trust, 0), 1)), rank
+        return best
+
+    def _agreement(self, own: Sequence[Step], theirs: Sequence[Step], base: int) -> int:
+        for count, (step, other) in enumerate(zip(own, theirs, strict=False)):
+            key = self.stock.values.key(other)
+            if key != self.values.key(step, base) and (base or key not in self.values.keys(step) or step.size == 1):
+                return count
+        return min(len(own), len(theirs))
+
+    @cached_property
+    def _shared(self) -> set[Step]:
+        """The original's steps whose values the hand-in has too, whole or piece by piece."""
+        whole = {twin for step in self.twins.trace.steps for twin in self.twins.of(step)}
+        had = np.unique(self.values.all_labels)
+        theirs = self.stock.values
+        lacking = np.append(0, np.cumsum(~np.isin(theirs.all_labels, had)))
+        return whole | {
+            step
+            for step in self.stock.trace.steps
+            if step.role != "test" and lacking[step.span.start] == lacking[step.span.stop]
+            if step.size == 1 or theirs.is_new(step)
+        }
+
+    @cached_property
+    def orphans(self) -> list[Step]:
+        """The first value of each of the original's lines that the hand-in never has, earliest first."""
+        theirs = self.stock.values
+        working, _ = vouched(theirs, {step for step in self._shared if theirs.is_telling(step) and theirs.is_new(step)})
+        firsts: dict[Any, Step] = {}
+        for step in self.stock.trace.steps:
+            lacking = step.role not in ("test", "given", "counter") and step not in self._shared and step not in working
+            if lacking and (step.role != "part" or (theirs.is_telling(step) and not step.line.is_loop)):
+                firsts.setdefault(step.site, step)
+        return list(firsts.values())[:_MOST_ORPHANS]
+
+    def _sources_of(self, step: Step, original: bool) -> frozenset[Any]:
+        """The nearest values from which it was computed that both sides have."""
+        found, seen, unseen = set(), {step}, self._ingredients(step, original)
+        while unseen and len(seen) < _MOST_ANCESTORS:
+            each = unseen.pop(0)
+            if each in seen or each.role == "counter":
+                continue
+            seen.add(each)
+            if twin := self._twin(each, original):
+                found.add((self.stock.values.key(twin), self.stock.values.is_telling(twin)))
+            else:
+                unseen += self._ingredients(each, original)
+        return frozenset(found)
+
+    def _twin(self, step: Step, original: bool) -> Step | None:
+        return (step if step in self._shared else None) if original else next(iter(self.twins.of(step)), None)
+
+    def _ingredients(self, step: Step, original: bool) -> list[Step]:
+        """Its inputs; but a part of its line that both sides have stands for the inputs of that part."""
+        parts = [part for part in step.parts if self._twin(part, original)]
+        parts = [part for part in parts if not any(part.name in other.name for other in parts if other is not part)]
+        within = {each for part in parts for each in part.inputs}
+        return parts + [each for each in step.inputs if each not in within]
+
+    @cached_property
+    def _wanted(self) -> set[Hashable]:
+        """The shared values from which the original goes on to compute what the hand-in lacks."""
+        return {key for orphan in self.orphans for key, _ in self._sources(orphan, True)}
+
+    def is_dead_end(self, step: Step) -> bool:
+        """Whether the original has this value, but makes nothing from it that the hand-in lacks."""
+        twins = self.twins.of(step)
+        return bool(twins) and not any(self.stock.values.key(twin) in self._wanted for twin in twins)
+
+    def _counterpart(self, step: Step) -> Counterpart:
+        """The original's value that it most resembles without being it."""
+        found = [self._compared(step, *rival) for rival in self._rivals(step)]
+        return max(found, key=lambda each: each.likeness, default=Counterpart())
+
+    def _rivals(self, step: Step) -> Iterator[tuple[Step, NDArray[Any], int]]:
+        trace = self.stock.trace
+        for rank, orphan in enumerate(self.orphans):
+            yield orphan, trace.numbers[orphan.span], rank
+            if step.size > 1 and len(step.passes) < len(orphan.passes):  # the same, when its loop has ended
+                run = trace.run_of(orphan, len(step.passes))
+                if orphan.size * len(run) == step.size:
+                    yield orphan, np.concatenate([trace.numbers[each.span] for each in run]), rank
+                elif orphan.line.in_part and run[-1] is not orphan:
+                    yield run[-1], trace.numbers[run[-1].span], rank
+        for twin in self.twins.exact(step.earlier) if step.earlier and step.size > 1 else ():
+            following = self.stock.following.get(twin)
+            if following and following not in self._shared:
+                yield following, trace.numbers[following.span], 0
+
+    def _compared(self, step: Step, orphan: Step, theirs: NDArray[Any], rank: int) -> Counterpart:
+        ours = self.twins.trace.numbers[step.span]
+        fits = ours.size == theirs.size
+        named = "part" not in (step.role, orphan.role) and plain_name(step.name) == plain_name(orphan.name)
+        sources, their_sources = self._sources(step, False), self._sources(orphan, True)
+        kinship = _weight(sources & their_sources) / (_weight(sources | their_sources) + 0.3)
+        if not (fits or named):
+            return Counterpart(orphan, 0.2 * kinship**2, kinship=kinship)
+        resemblance = _resemblance(ours, theirs) if fits else ""
+        if resemblance == "equal but for signs" and len(squeezed(step.shape)) < 2:
+            resemblance = "partly equal"  # only a table of eigenvectors has a right to its own signs
+        if resemblance == "near" and not named and kinship < 0.4:
+            resemblance = ""
+        if resemblance == "partly equal" and self._is_unfinished(step, orphan, ours, theirs):
+            return Counterpart()
+        if fits and (ours.size == 1 or resemblance in ("scaled", "shifted")) and self._is_the_error(ours, theirs):
+            resemblance = "out by as much as the result"
+        doubt = (1 - _RESEMBLANCES[resemblance]) * (1 - kinship**2 * (0.5 if fits else 0.2))
+        doubt *= 1 if not named else 0.3 if fits else 0.6
+        doubt *= 0.85 if ours.size > 1 and squeezed(step.shape) == squeezed(orphan.shape) else 1
+        is_first = bool(self.orphans) and orphan.line is self.orphans[0].line
+        return Counterpart(
+            orphan, (1 - doubt) * (1 - min(rank, 20) / 80), named and fits, resemblance, is_first, kinship
+        )
+
+    def _is_the_error(self, ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
+        own = _errors(ours[:1], theirs[:1]) if self._errors else []
+        return any(kind == other and abs(a - b) < 1e-7 * b for kind, a in own for other, b in self._errors)
+
+    def _is_unfinished(self, step: Step, orphan: Step, ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
+        """Whether it differs only where it has not been written yet, or is only the state before the original's."""
+        written, their_written = self.values.written(step), self.stock.values.written(orphan)
+        if written is None:
+            return bool(self.twins.exact(step))
+        in_step = step.earlier and orphan.earlier in self.twins.exact(step.earlier)
+        if in_step and their_written is not None and np.isin(written, their_written).any():
+            return False
+        return bool(_equal(ours, theirs)[written].all())
+
+
+def _weight(sources: frozenset[Any]) -> float:
+    return sum(1 if telling else 0.3 for _, telling in sources)
+
+
+def _equal(ours: NDArray[Any], theirs: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray(abs(ours - theirs) <= 1e-8 * abs(theirs))
+
+
+def _errors(ours: NDArray[Any], theirs: NDArray[Any]) -> list[tuple[str, float]]:
+    """The gap and the factor between two arrays, each if it is the same throughout. Neither has a direction."""
+    found = {"gap": abs(ours - theirs), "factor": abs(np.log(abs(ours / theirs)))}
+    return [(kind, float(sizes[0])) for kind, sizes in found.items() if sizes.size and _equal(sizes, sizes[:1]).all()]
+
+
+def _resemblance(ours: NDArray[Any], theirs: NDArray[Any]) -> str:
+    """How two arrays of one size look like two versions of one thing, if they do."""
+    if ours.size == 1:
+        ratio = abs(complex(ours[0]) / complex(theirs[0])) if theirs[0] else 0.0
+        whole = ours[0] == ours.real.round()[0]
+        simple = [r for r in (ratio, 1 / (ratio or 1e-9)) if 1 <= r < 5000 and abs(r - round(r)) < 1e-9 * r]
+        return "scaled" if simple and not whole else "near" if 0.8 < ratio < 1.25 else ""
+    equal, filled = _equal(ours, theirs), (theirs != 0) | (ours != 0)
+    if equal.all():
+        return ""
+    ordered = _equal(np.sort(ours), np.sort(theirs)).all()
+    if not ordered and _equal(np.sort(abs(ours)), np.sort(abs(theirs))).all() and not _equal(-ours, theirs).all():
+        return "equal but for signs"
+    if (equal & filled).sum() > 0.2 * filled.sum():
+        return "partly equal"
+    ratios = ours[filled] / theirs[filled]
+    if ratios.size > 1 and ratios[0] and _equal(ratios, ratios[:1]).all():
+        return "scaled"
+    if ordered:
+        return "rearranged"
+    gaps = ours - theirs
+    if _equal(gaps, gaps[:1]).all():
+        return "shifted"
+    return "near" if abs(gaps).sum() < 0.25 * abs(theirs).sum() else ""

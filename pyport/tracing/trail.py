@@ -1,0 +1,71 @@
+"""From a hand-in's trace and the original's to the lines that are to blame."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from pyport.result import Parting, Place
+from pyport.tracing import blame, telling
+from pyport.tracing.inquiry import Inquiry, Symptom
+from pyport.tracing.steps import Step, Trace
+from pyport.tracing.twins import Stock, Twins
+
+
+class Trail:
+    """`outputs` are the positions of the wrong results. If the call failed, `frames` say where, outermost first."""
+
+    def __init__(self, trace: Trace, stock: Stock, outputs: Sequence[int], frames: Sequence[Place] = ()) -> None:
+        with np.errstate(all="ignore"):
+            twins = Twins(trace, stock)
+            symptoms = _failure(trace, frames) if frames else _wrong_results(twins, outputs)
+            self._blame = blame.Blame(Inquiry(twins, symptoms, bool(frames))) if symptoms else None
+        # For each line that ran, the chance that the fault is there, likeliest first.
+        self.chances: Mapping[Place, float] = self._blame.chances() if self._blame else {}
+        self.suspects = list(self.chances)
+
+    @cached_property
+    def sound(self) -> Sequence[Place]:
+        return blame.sound(self._blame.inquiry) if self._blame else []
+
+    @property
+    def parting(self) -> Parting | None:
+        return self.parting_at(self.suspects[0]) if self.suspects else None
+
+    def parting_at(self, place: Place) -> Parting | None:
+        """Where a fault on this line first shows. None if an error comes before any sure difference."""
+        witness = self._blame.witness(place) if self._blame else None
+        if not (self._blame and witness and witness.evidence):
+            return None
+        with np.errstate(all="ignore"):
+            return telling.parting(witness.evidence, self._blame.inquiry.trace, self._blame.inquiry.stock.trace, place)
+
+
+def _failure(trace: Trace, frames: Sequence[Place]) -> list[Symptom]:
+    visits = (visit for place in reversed(frames) for line, visit in trace.visits.items() if line.covers(place))
+    return [(visit, None)] if (visit := next(visits, None)) else []
+
+
+def _wrong_results(twins: Twins, outputs: Sequence[int]) -> list[Symptom]:
+    """An author may return the results in any order, or leave them in an argument, so they are found by value."""
+    trace, theirs = twins.trace, twins.stock.trace
+    kept = {step.name: step for step in trace.steps if step.role in ("set", "changed")}
+    candidates = [step for step in trace.results or [*kept.values()][::-1] if not _is_a_result(twins, step)]
+    symptoms: list[Symptom] = []
+    for position in outputs:
+        expected = theirs.results[position] if len(theirs.results) > position else None
+        in_order = trace.results[position : position + 1] if len(trace.results) == len(theirs.results) else []
+        sized = [step for step in candidates if expected and step.size == expected.size]
+        ranked = [
+            *(step for step in in_order if step in sized),
+            *sized,
+            *in_order,
+            *(step for step in candidates if step in trace.results),
+        ]
+        unused = [step for step in ranked if all(step is not other for other, _ in symptoms)]
+        symptoms += [(step, expected) for step in unused[:1]]
+    return symptoms
+
+
+def _is_a_result(twins: Twins, step: Step) -> bool:
+    return any(twins.stock.values.key(result) == twins.values.key(step) for result in twins.stock.trace.results)
