@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import numbers
 import sys
 
@@ -36,6 +37,7 @@ class Tracer:
                 covered = range(line["line"], line["last_line"] + 1)
                 self.stops.setdefault(line["file"], {}).update(dict.fromkeys(covered, position))
         self.visits = [0] * len(self.lines)
+        self.spent = [0.0] * len(self.lines)  # visits, of which one to a large array counts as several
         self.silenced: set[int] = set()
         self.depth = self.events = 0
         self.room = self.bounds["numbers"]
@@ -104,10 +106,13 @@ class Tracer:
         return array.shape, array.astype(complex if array.dtype.kind == "c" else float, order="C").ravel()
 
     def keep(self, position: int, depth: int, slot: int, shape: tuple[int, ...], flat: Any) -> None:
-        axes = (*shape, -1, -1, -1)[:3] if len(shape) <= 3 else (*shape[:2], int(np.prod(shape[2:])))
+        axes = (*shape, -1, -1, -1)[:3] if len(shape) <= 3 else (*shape[:2], math.prod(shape[2:]))
         self._entries.append((position, depth, slot, flat.size, *axes))
         self._values.append(flat)
         self.room -= flat.size
+        if 0 < -slot <= len(self.lines[position]["sets"]) and self.lines[position]["last"] < 0:
+            size = math.prod(shape)
+            self.spent[position] += (size if size == flat.size else size / 100) / self.bounds["visit_numbers"]
 
 
 class _Frame:
@@ -157,7 +162,8 @@ class _Frame:
         if again and line["kind"] == "for":
             return
         tracer.visits[position] += 1
-        if tracer.visits[position] > tracer.bounds["visits"]:
+        tracer.spent[position] += 1
+        if tracer.spent[position] > tracer.bounds["visits"]:
             self._lose_sight(position)
             return
         if line["opens"] >= 0 and not again:

@@ -86,12 +86,14 @@ class Blame:
         return {place: odds[place] / total for place in sorted(odds, key=odds.__getitem__, reverse=True)}
 
     def witness(self, place: Place) -> Suspect | None:
-        """The first sure sign of a fault on this line: there, or in what is computed from it."""
+        """The first sure sign of a fault on this line: there, in what is computed from it, or else in the result."""
         here = [suspect for suspect in self.suspects if suspect.step.line.covers(place)]
         shown = [each for each in self.suspects if each.evidence and each.wrongness >= _WORTH_SHOWING[each in here]]
         following = [each for each in shown if any(each is own or self.feeds(own, each.step) for own in here)]
         # An alias shows nothing of the original, so the first value that it spoils says more.
-        return next((each for each in following if "makes an alias" not in each.signs), next(iter(following), None))
+        following.sort(key=lambda each: "makes an alias" in each.signs)
+        results = (each for each in shown if "makes the result" in each.signs)
+        return next(iter(following), None) or next(results, None)
 
     def feeds(self, suspect: Suspect, step: Step) -> bool:
         return bool(self._behind[step] & self._bits[suspect])

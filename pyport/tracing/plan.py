@@ -27,6 +27,7 @@ class Bounds:
     close_looks: int  # visits to one line at which the parts of its expressions are looked at too
     values: int
     numbers: int = 250_000
+    visit_numbers: int = 100  # so many numbers that a line sets count as one more visit
     largest: int = 2_500  # a larger array is kept as a few sums
 
 

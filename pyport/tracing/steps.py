@@ -54,7 +54,7 @@ class Trace:
     plan: Plan
     numbers: NDArray[Any]
     steps: list[Step]
-    results: list[Step]  # what the traced call returned
+    results: dict[int, Step]  # the numbers that the traced call returned, by their position
     visits: dict[Line, Step]  # the last visit to each line that was reached, with its inputs; the latest comes last
     whole: bool  # False if the bounds were reached
 
@@ -113,7 +113,7 @@ class _Builder:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.steps: list[Step] = []
-        self.results: list[Step] = []
+        self.results: dict[int, Step] = {}
         self.visits: dict[Line, Step] = {}
         self.whole = True
         self.unseen: set[int] = set()  # the loops that the tracer has stopped looking into
@@ -193,7 +193,7 @@ class _Builder:
             step.role, step.inputs = "counter", [*visit.governor.inputs] if visit.governor else []
             call.variables[step.name] = step
         elif line.returns if slot < 0 else line.kind == "return" and look.is_output:
-            self._returned(call, visit, step, look)
+            self._returned(call, visit, step, look, abs(slot) - 1)
         elif slot > 0 and look.reads == (look.text,):
             if not self._from_outside(call, visit, step):
                 return
@@ -224,7 +224,7 @@ class _Builder:
         passed = visit.line.only_passed
         return [each for each in visit.inputs if each.role == "returned" or each.name not in passed]
 
-    def _returned(self, call: _Call, visit: Step, step: Step, look: Look) -> None:
+    def _returned(self, call: _Call, visit: Step, step: Step, look: Look, position: int) -> None:
         step.role, step.parts = "returned", visit.parts
         if look.is_output:
             step.inputs = self._known(call, look.reads)
@@ -237,7 +237,7 @@ class _Builder:
         if call.caller and call.caller.visit:
             call.caller.visit.inputs.append(step)
         else:
-            self.results.append(step)
+            self.results[position] = step
 
     def _from_outside(self, call: _Call, visit: Step, step: Step) -> bool:
         """A global is first seen where it is read, and belongs to the line that sets it."""

@@ -49,23 +49,22 @@ def _failure(trace: Trace, frames: Sequence[Place]) -> list[Symptom]:
 def _wrong_results(twins: Twins, outputs: Sequence[int]) -> list[Symptom]:
     """An author may return the results in any order, or leave them in an argument, so they are found by value."""
     trace, theirs = twins.trace, twins.stock.trace
-    kept = {step.name: step for step in trace.steps if step.role in ("set", "changed")}
-    candidates = [step for step in trace.results or [*kept.values()][::-1] if not _is_a_result(twins, step)]
+    returned = [step for step in trace.results.values() if not _is_a_result(twins, step)]
+    latest = {step.name: step for step in trace.steps if step.role in ("set", "changed", "returned")}
+    left = sorted((step for step in latest.values() if not _is_a_result(twins, step)), key=lambda step: -step.time)
     symptoms: list[Symptom] = []
     for position in outputs:
-        expected = theirs.results[position] if len(theirs.results) > position else None
-        in_order = trace.results[position : position + 1] if len(trace.results) == len(theirs.results) else []
-        sized = [step for step in candidates if expected and step.size == expected.size]
-        ranked = [
-            *(step for step in in_order if step in sized),
-            *sized,
-            *in_order,
-            *(step for step in candidates if step in trace.results),
-        ]
+        expected = theirs.results.get(position)
+        in_order = [trace.results[position]] if expected and trace.results.keys() == theirs.results.keys() else []
+        if expected:
+            sized = [step for step in (returned if trace.results else left) if step.size == expected.size]
+            ranked = [*(step for step in in_order if step in sized), *sized, *in_order, *returned]
+        else:  # a struct or a cell, of which only the numbers that went into it were seen
+            ranked = [step for step in (*trace.results.values(), *left) if not twins.of(step)]
         unused = [step for step in ranked if all(step is not other for other, _ in symptoms)]
         symptoms += [(step, expected) for step in unused[:1]]
     return symptoms
 
 
 def _is_a_result(twins: Twins, step: Step) -> bool:
-    return any(twins.stock.values.key(result) == twins.values.key(step) for result in twins.stock.trace.results)
+    return twins.values.key(step) in map(twins.stock.values.key, twins.stock.trace.results.values())

@@ -90,6 +90,16 @@ def test_a_hot_loop_in_octave_runs_on_unseen(in_octave):
     assert len(log.entries) < 1.1 * HAND_IN.values
 
 
+def test_an_inner_loop_that_runs_unseen_is_looked_at_each_time_that_it_ends(in_octave):
+    source = "function t = f()\nfor i = 1:3\n  s = 0;\n  for k = 1:500\n    s += i;\n  end\n  t = s;\nend\nend\n"
+    text = "def f():\n for i in (1, 2, 3):\n  s = 0\n  for k in range(500):\n   s += i\n  t = s\n return t\n"
+    for _, plan, log in (in_octave(source, "{}"), in_python(text)):
+        ends = [
+            (line, value) for line, name, value, passes in values(plan, log, "set") if (name, len(passes)) == ("s", 1)
+        ]
+        assert ends == [(3, 0), (5, 500), (3, 0), (5, 1000), (3, 0), (5, 1500)]
+
+
 def test_looking_has_no_effect_in_octave(in_octave):
     source = "function s = f()\nrand('state', 1);\ng = @(x) x * rand();\ns = 1 + 2 * rand() + 3 * g(2);\nend\n"
     with pyport.Octave() as session:

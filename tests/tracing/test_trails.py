@@ -141,6 +141,31 @@ def test_arrays_too_large_to_keep_are_matched_by_their_sums(compared):
     assert "other numbers, of size 80x80" in compared(original, "big(80)", text).parting.sentence
 
 
+def test_a_loop_that_fills_a_large_array_leaves_room_for_what_follows(compared):
+    original = """function r = fill(n)
+A = zeros(n);
+for k = 1:n ^ 2
+  A(k) = sin(k);
+end
+B = A / 7;
+r = norm(B) + 1;
+end
+"""
+    text = """def fill(n):
+    n = int(n)
+    A = np.sin(np.arange(1, n * n + 1)).reshape(n, n, order="F")
+    B = A * 7  # here
+    return np.linalg.norm(B, 2) + 1
+"""
+    assert compared(original, "fill(45)", text).parting.original.line == 6
+
+
+def test_a_result_that_is_a_struct(compared):
+    original = "function [name, s] = parts(x)\nname = 'a';\ns.a = x * 2.5;\ns.b = s.a + 0.3;\nend\n"
+    text = "def parts(x):\n    s = {}\n    s['a'] = x * 2.5\n    s['b'] = s['a'] - 0.3  # here\n    return 'a', s\n"
+    compared(original, "parts([1.1 2.2 4.7])", text)
+
+
 ELEMENT_WISE = """temp = np.zeros(theta.shape)
 for j in range(len(theta)):
     total = 0

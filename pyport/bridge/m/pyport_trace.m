@@ -4,7 +4,7 @@ function [answer, numbers] = pyport_trace(k, described, limits)
 %   pyport_trace(k) is the condition of the breakpoint on line k of the plan. It is always false.
 %   [entries, numbers] = pyport_trace('end') gives the record.
 
-persistent plan bounds visits pending tags values count room busy
+persistent plan bounds visits spent pending tags values count room busy
 answer = false;
 if ischar(k)
     if strcmp(k, 'start')
@@ -12,6 +12,7 @@ if ischar(k)
         plan = cell2struct(reshape(described, [], 9), fields, 2);
         bounds = limits;
         visits = zeros(1, numel(plan));
+        spent = visits;
         pending = zeros(1, 300);  % at each depth, the line whose results have not been looked at yet
         tags = zeros(0, 3);
         values = {};
@@ -45,11 +46,12 @@ try  % an error in a condition would open the debugger's prompt
         todo = [todo; here.opens, 0; here.opens, 1];
     end
     visits(k) += 1;
+    spent(k) += 1;
     silenced = [];
     if count > bounds.values || room < 0
         silenced = 1:numel(plan);
         todo = [k, 0];
-    elseif visits(k) > bounds.visits
+    elseif spent(k) > bounds.visits
         % The rest of the loop runs unseen. What it set is looked at when it has ended.
         region = max(here.loop, here.owner);
         if strcmp(here.kind, 'while')
@@ -85,11 +87,15 @@ try  % an error in a condition would open the debugger's prompt
                 continue
             end
             if isnumeric(value) || islogical(value)
-                if numel(value) > bounds.largest
-                    room -= numel(value) / 100;
+                cost = numel(value);
+                if cost > bounds.largest
+                    cost /= 100;
                     value = {size(value), sums(value)};
                 end
-                room -= numel(value);
+                room -= cost;
+                if task(2) < 0 && plan(task(1)).last == 0
+                    spent(task(1)) += cost / bounds.visit_numbers;
+                end
                 count += 1;
                 tags(count, :) = [task(1), depth, task(2) * slot];
                 values{count} = value;
@@ -98,7 +104,7 @@ try  % an error in a condition would open the debugger's prompt
     end
     if ~isempty(silenced)
         values{find(tags(1:count, 3) == 0, 1, 'last')} = 1;  % marks the stop at which sight was lost
-        for each = plan(silenced)'
+        for each = plan(silenced(~strcmp({plan(silenced).kind}, 'pass')))'
             evalin('caller', sprintf('dbclear(''%s'', ''%d'');', each.file, each.line), '');
         end
     end
