@@ -8,7 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 from support import NUMPY, ROOT, command
 
-from pyport.findings import CATALOGUE
+from pyport.findings import CATALOGUE, GROUPS
+from pyport.findings.__main__ import page
 
 GUIDE = (ROOT / "docs/translating.md").read_text(encoding="utf-8")
 OCTAVE, PYTHON = (re.findall(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL) for language in ("octave", "python"))
@@ -56,8 +57,18 @@ def test_findings_point_to_sections_that_exist():
     assert {entry.guide for entry in CATALOGUE.values()} - {""} <= sections
 
 
-def test_the_readme_shows_real_output():
-    line, shown = re.search(
-        r"```console\n\$ pyport (.*?)\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL
-    ).groups()
+def test_the_page_of_findings_is_the_catalogue():
+    assert (ROOT / "docs/findings.md").read_text(encoding="utf-8") == page() + "\n"
+    assert sum(len(entries) for _, entries in GROUPS.values()) == len(CATALOGUE), "a code has two meanings"
+
+
+SHOWN = [
+    found
+    for file in ("README.md", "docs/checking.md")
+    for found in re.findall(r"```console\n\$ pyport (.*?)\n(.*?)```", (ROOT / file).read_text("utf-8"), re.DOTALL)
+]
+
+
+@pytest.mark.parametrize(("line", "shown"), SHOWN, ids=[line for line, _ in SHOWN])
+def test_the_docs_show_real_output(line, shown):
     assert command(*shlex.split(line), cwd=ROOT).stdout == shown

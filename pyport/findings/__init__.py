@@ -6,7 +6,15 @@ from pyport.findings.notes import DIFFERENCES, REMARKS
 from pyport.findings.obstacles import OBSTACLES
 from pyport.result import Finding, Place
 
-CATALOGUE: dict[str, Entry] = {**OF_EX1, **OF_ANY_EXERCISE, **FAULTS, **DIFFERENCES, **REMARKS, **OBSTACLES}
+GROUPS: dict[str, tuple[str, dict[str, Entry]]] = {
+    "Mistakes in ex1": ("Each is recognised from the numbers, also two at once, and must fit every case.", OF_EX1),
+    "Mistakes in any exercise": ("Each is named only if it explains an output's whole difference.", OF_ANY_EXERCISE),
+    "Other faults": ("What only follows from another finding is left out.", FAULTS),
+    "Differences": ("These notes cost no points, but make a hand-in `equivalent` and not `faithful`.", DIFFERENCES),
+    "Remarks": ("These notes only inform.", REMARKS),
+    "Why a hand-in is unchecked": ("Beside another verdict, the same code is only a note.", OBSTACLES),
+}
+CATALOGUE = {code: entry for _, entries in GROUPS.values() for code, entry in entries.items()}
 _NOWHERE = Place()
 
 

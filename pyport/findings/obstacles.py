@@ -27,7 +27,7 @@ OBSTACLES = {
         "{name} is right on short cases, but too slow for the long one.",
         step="Raise --timeout.",
     ),
-    "no-octave": Entry("it is in Octave, and there is none here", "{}"),
+    "no-octave": Entry("it is in Octave, and there is none here", "{}", step="Check it again once there is one."),
     "no-code": Entry("it holds no code", "{}", step=_AGAIN),
     "unreadable": Entry("a file cannot be read", "{file} cannot be read: {why}.", step=_AGAIN),
     "refused": Entry("it is past a limit, or reaches outside itself", "{}", step=_AGAIN),
