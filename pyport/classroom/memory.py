@@ -5,6 +5,7 @@ import hashlib
 import json
 import sqlite3
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -68,9 +69,10 @@ class Memory:
         except sqlite3.Error as error:
             raise self._unusable(error) from None
 
-    def recall(self, student: str, fingerprint: str) -> Record | None:
+    def recall(self, student: str, fingerprint: Callable[[], str]) -> Record | None:
+        """The fingerprint takes reading the hand-in, so it is asked for only if something is remembered."""
         for seal, text in self._sql("select fingerprint, record from results where student = ?", student):
-            if isinstance(text, bytes) and seal == _seal(fingerprint, text).encode():
+            if isinstance(text, bytes) and seal == _seal(fingerprint(), text).encode():
                 record: Record = json.loads(text)
                 return record
         return None

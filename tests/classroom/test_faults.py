@@ -10,7 +10,7 @@ from classes import rows, snapshot
 from support import RIGHT, ROOT, WRONG, command, write
 
 import pyport
-from pyport.classroom import grading
+from pyport.classroom import marking
 from pyport.result import Finding
 
 
@@ -35,9 +35,9 @@ def test_a_passing_fault_is_not_remembered(source, out, monkeypatch, code):
         result.verdict, result.findings = "unchecked", [Finding(code, "Something happened.")]
         return result
 
-    judge = grading.judge
+    judge = marking.judge
     with monkeypatch.context() as patch:
-        patch.setattr(grading, "judge", disturbed)
+        patch.setattr(marking, "judge", disturbed)
         pyport.grade(source, out)
     assert scores(out) == ["", ""]
     assert (pyport.grade(source, out).checked, scores(out)) == (2, ["1", "0.4"])

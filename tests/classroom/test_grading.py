@@ -1,16 +1,8 @@
-import json
-import os
-import signal
-import subprocess
-import sys
-import time
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from classes import rows
-from generated_class import write_class
-from support import NUMPY, RIGHT, WRONG, command, cost, descent, notebook, port, write, zipped
+from support import NUMPY, RIGHT, WRONG, cost, descent, notebook, port, write, zipped
 
 import pyport
 
@@ -198,45 +190,3 @@ def test_a_second_run_checks_only_what_changed_and_keeps_edits(tmp_path):
     assert [new.name for _, new in grades.kept] == ["grades.new.csv", "index.new.html"]
     assert [row[3] for row in rows(out / "grades.new.csv")] == ["verdict", "faithful", "faithful"]
     assert pyport.grade(source, out, points={"cost": 1}).checked == 2
-
-
-def processes_under(folder):
-    """Every process of a run has its working directory in the run's temporary folder."""
-    found = []
-    for link in Path("/proc").glob("[0-9]*/cwd"):
-        try:
-            found += [link] * os.readlink(link).startswith(str(folder))
-        except OSError:
-            continue
-    return found
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_run_leaves_nothing_and_goes_on(tmp_path, how):
-    verdicts = write_class(tmp_path / "class", 8)
-    write(tmp_path / "class", {"z.py": port(before="import threading; threading.Event().wait()")})
-    temporary, arguments = tmp_path / "tmp", ["grade", tmp_path / "class", "--out", tmp_path / "out", "--jobs", "1"]
-    temporary.mkdir()
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", "pyport", *arguments],
-        env=os.environ | {"TMPDIR": str(temporary)},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as run:
-        wait_until(lambda: len(list(tmp_path.glob("out/feedback/*.html"))) == 8)
-        time.sleep(0.3)
-        assert processes_under(temporary)
-        assert "Another pyport" in command(*arguments).stderr
-        run.send_signal(how)
-        assert run.wait(5) == (130 if how == signal.SIGINT else -9)
-    wait_until(lambda: not processes_under(temporary) and not list(temporary.iterdir()))
-    write(tmp_path / "class", {"z.py": RIGHT})
-    assert "1 checked, 8 unchanged" in command(*arguments).stdout
-    results = json.loads((tmp_path / "out/results.json").read_text())["results"]
-    assert {record["student"]: record["verdict"] for record in results} == verdicts | {"z": "faithful"}

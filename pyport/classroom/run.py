@@ -1,0 +1,74 @@
+"""One record and one page for each student of a download: remembered from the last run, or made now."""
+
+import hashlib
+import os
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from pyport.classroom import fingerprints
+from pyport.classroom.crew import Crew, hired
+from pyport.classroom.marking import Marker, Paper
+from pyport.classroom.store import Store
+from pyport.classroom.student import Label, Student
+from pyport.handin.files import HandIn, composed, gather
+from pyport.report.gradebook import Record
+from pyport.sandbox.host import Sandbox
+
+# A fault of the machine or of pyport says nothing about the hand-in, so the next run must try again.
+_PASSING_FAULTS = ("interrupted", "internal-error")
+
+
+class Run:
+    def __init__(self, marker: Marker, sandbox: Sandbox, store: Store, before: Mapping[Label, Record]) -> None:
+        self._marker, self._sandbox, self._store, self._before = marker, sandbox, store, before
+        self._basis = fingerprints.of_run(marker, sandbox)
+
+    def everyone(self, students: Sequence[Student], jobs: int | None) -> tuple[list[Record], int]:
+        """Their records, and how many had to be checked."""
+        remembered = [self._remembered(student) for student in students]
+        waiting = [student for student, record in zip(students, remembered, strict=True) if not record]
+        made: list[Record] = []
+        if waiting:
+            with hired(self._marker, self._sandbox, len(waiting), jobs) as crew:
+                made = crew.each(partial(self._checked, crew), waiting)
+        unused = iter(made)
+        return [record or next(unused) for record in remembered], len(made)
+
+    def _remembered(self, student: Student) -> Record | None:
+        before = self._before.get(student.label)
+        known = self._store.memory.recall(
+            _page_name(student, before), lambda: fingerprints.of_result(self._basis, student, _handin(student))
+        )
+        if not (known and os.path.isfile(os.path.join(self._store.folder, known["feedback"]))):
+            return None
+        return before if before == known else known  # so that a large class is in memory only once
+
+    def _checked(self, crew: Crew, student: Student) -> Record:
+        handin, page = _handin(student), _page_name(student, self._before.get(student.label))
+        marked = crew.mark(Paper(student.name, student.id, handin, student.superseded))
+        self._store.memory.forget(page)  # what was remembered goes with the page that is now replaced
+        record = {
+            "student": student.name,
+            "id": student.id,
+            "late": student.late,
+            **marked.result,
+            "feedback": self._store.write(page, marked.page),
+        }
+        if not any(finding["code"] in _PASSING_FAULTS for finding in record["findings"]):
+            self._store.memory.remember(page, fingerprints.of_result(self._basis, student, handin), record)
+        return record
+
+
+def _handin(student: Student) -> HandIn:
+    name = composed(student.entries[0].path) if len(student.entries) == 1 else student.name
+    return HandIn(name, refusal=student.refusal) if student.refusal else gather(name, student.entries)
+
+
+def _page_name(student: Student, before: Record | None) -> str:
+    """Readable, valid on any system, and unique even where letter case is ignored. Once given, it stays."""
+    if before:
+        return re.sub(r"\.new\d*\.html$", ".html", before["feedback"])
+    words = "-".join(re.findall(r"[^\W_]+", f"{student.name[:40]} {student.id[:20]}")).encode()[:150]
+    mark = hashlib.sha256(ascii(student.label).encode()).hexdigest()[:8]
+    return f"feedback/{words.decode(errors='ignore')}-{mark}.html"
