@@ -18,15 +18,15 @@ ROWS = re.findall(r"^\| (Octave|Tempting|Right) \| `(.*)` \| `?(.*?)`? \|$", GUI
 
 def in_octave(octave, code):
     statements, last = re.fullmatch(r"(.*; (?![^\[]*\]))?(.*)", code).groups("")
-    printed = octave.eval(f"{OCTAVE[-1]}{statements} r = {last}; fprintf('%.17g ', size(r), r');")
+    printed = octave.eval(f"{OCTAVE[2]}{statements} r = {last}; fprintf('%.17g ', size(r), r');")
     rows, columns, *values = map(float, printed.split())
     return np.reshape(values, (int(rows), int(columns)))
 
 
 def in_python(code):
     names = {"np": np}
-    statements, _, last = code.rpartition("; ")
-    exec(PYTHON[-1] + statements, names)
+    statements, _, last = code.rpartition("\n" if "\n" in code else "; ")
+    exec(PYTHON[2] + statements, names)
     return np.atleast_2d(eval(last, names))
 
 
@@ -39,6 +39,12 @@ def test_each_example_gives_what_the_guide_says(octave, kind, code, shown):
         actual, expected = in_octave(octave, code) if kind == "Octave" else in_python(code), in_octave(octave, shown)
         assert actual.shape == expected.shape
         assert_allclose(actual, expected, rtol=1e-12)
+
+
+def test_the_loops_give_what_the_guide_says(octave):
+    (loop, shown), (tempting, its_shown) = (re.split(r"  [%#] gives ", code[3]) for code in (OCTAVE, PYTHON))
+    assert in_octave(octave, loop.replace("\n", "; ")).tolist() == in_octave(octave, shown.strip()).tolist()
+    assert in_python(tempting).tolist() == in_octave(octave, its_shown.strip()).tolist()
 
 
 def test_the_right_line_agrees_with_octave_and_the_tempting_one_does_not():

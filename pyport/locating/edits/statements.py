@@ -1,0 +1,258 @@
+"""Rules that move, add or remove whole statements, and those on arrays that share their memory."""
+
+from collections.abc import Iterator, Sequence
+
+from pyport.locating.edits.rule import STATEMENTS, Proposal, Scope, becomes, rule
+from pyport.locating.syntax import templates
+from pyport.locating.syntax.passage import Splice
+from pyport.locating.syntax.tree import Node, Phrase
+
+_LOOPS = ("for", "while")
+
+
+def _line_start(node: Node) -> int:
+    return node.source.rfind("\n", 0, node.start) + 1
+
+
+def _line_end(node: Node) -> int:
+    end = node.source.find("\n", node.end)
+    return len(node.source) if end < 0 else end
+
+
+def _margin(node: Node) -> str:
+    return node.source[_line_start(node) : node.start]
+
+
+def stands_alone(node: Node) -> bool:
+    """Whether this is a statement with lines of its own."""
+    after = node.source[node.end : _line_end(node)].strip(" \t\r;,")
+    is_clause = node.source.startswith("elif", node.start) and node.form == "if"
+    return node is node.statement and not is_clause and not _margin(node).strip() and after[:1] in ("", "#", "%")
+
+
+def beside(anchor: Node, lines: Sequence[str], after: bool = False) -> Splice:
+    """New lines before or after a statement, indented as it is."""
+    text = "\n".join(_margin(anchor) + line for line in lines)
+    at = _line_end(anchor) if after else _line_start(anchor)
+    return Splice(at, at, "\n" + text if after else text + "\n")
+
+
+def _lines(first: Node, last: Node) -> list[str]:
+    return [line.removeprefix(_margin(first)) for line in first.source[first.start : _line_end(last)].split("\n")]
+
+
+def _removed(first: Node, last: Node, scope: Scope) -> Splice:
+    if scope.python and first.parent and (first, last) == (first.parent[0], first.parent[-1]):
+        return Splice(first.start, last.end, "pass")
+    start = _line_start(first)
+    return Splice(max(start - 1, 0), _line_end(last) + (not start), "")
+
+
+def _move(run: Sequence[Node], anchor: Node, after: bool, scope: Scope, doubt: int = 0) -> Iterator[Proposal]:
+    if all(map(stands_alone, (run[0], run[-1], anchor))) and anchor.form != "function":
+        splices = [beside(anchor, _lines(run[0], run[-1]), after), _removed(run[0], run[-1], scope)]
+        yield Proposal(splices, str(run[0].start), doubt, run[0])
+
+
+def _siblings(node: Node) -> tuple[Sequence[Node], Sequence[Node]]:
+    """The statements of its block before it, and after it."""
+    block = node.parent.children if node.parent and node is node.statement else [node]
+    position = block.index(node)
+    return block[:position], block[position + 1 :]
+
+
+def _inner_blocks(node: Node) -> list[Node]:
+    return [inner for inner in node.walk() if inner.form == "block" and inner.children and node.form != "function"]
+
+
+def _written(node: Node) -> set[str]:
+    """The variables that a statement changes."""
+    targets = [inner[0] for inner in node.walk() if inner.form == "assign"]
+    appended = [inner[0] for inner in node.walk() if inner.called in ("append", "extend")]
+    return {each.root_name for target in targets + appended for each in (target, *target.children[:1], *_items(target))}
+
+
+def _items(node: Node) -> Sequence[Node]:
+    return node.children if node.form == "tuple" else ()
+
+
+@rule(*STATEMENTS)
+def indented(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """The last statements of a block leave it, or those after a block join it."""
+    before, after = _siblings(node)
+    for doubt, outer in enumerate(outer for outer in node.ancestors() if outer is outer.statement and outer.parent):
+        yield from _move([node], outer, True, scope, doubt + 2 * bool(after))
+        if after:
+            yield from _move([node, *after], outer, True, scope, doubt + 1)
+    for block in _inner_blocks(before[-1]) if before else ():
+        for count in range(min(len(after), 3) + 1):
+            doubt = bool(count) + (block.end < before[-1].end and scope.python)
+            yield from _move([node, *after[:count]], block[-1], True, scope, doubt)
+
+
+@rule("assign")
+def moved_into_loop(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """What is set once, and is added to in a loop."""
+    for block in _blocks_of_later_loops(node):
+        if _written(node) & _written(block):
+            yield from _move([node], block[0], False, scope)
+            yield Proposal([beside(block[0], _lines(node, node))], doubt=1, blamed=_first_change(block, node))
+            for inner in block.children:  # or it starts afresh once it has been used
+                if stands_alone(inner) and node[0].root_name in inner.names() | _written(inner):
+                    yield Proposal([beside(inner, _lines(node, node), after=True)], doubt=2, blamed=inner)
+
+
+@rule("assign")
+def recomputed_in_loop(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """What is worked out once, from a variable that a loop goes on to change."""
+    for block in _blocks_of_later_loops(node):
+        if node[1].names() & _written(block):
+            following = _siblings(node)[1]
+            run = [node, *following[: next(k for k, each in enumerate(following) if each.end >= block.end)]]
+            for count in range(1, min(len(run), 3) + 1):
+                yield from _move(run[:count], block[0], False, scope, count > 1)
+            yield Proposal([beside(block[-1], _lines(node, node), after=True)], doubt=2)
+
+
+def _blocks_of_later_loops(node: Node) -> list[Node]:
+    later = [each for each in _siblings(node)[1] if each.form in _LOOPS]
+    return [block for loop in later for block in _inner_blocks(loop) if stands_alone(block[0])]
+
+
+def _first_change(block: Node, setting: Node) -> Node | None:
+    return next((each for each in block.walk() if each.form == "assign" and _written(each) & _written(setting)), None)
+
+
+@rule("assign")
+def moved_out_of_loop(node: Node, scope: Scope) -> Iterator[Proposal]:
+    for doubt, outer in enumerate(outer for outer in node.ancestors() if outer.form in (*_LOOPS, "if")):
+        varies = node.label != "=" or outer.form == "if" or bool(node[1].names() & _written(outer))
+        yield from _move([node], outer, False, scope, doubt + 2 * varies)
+
+
+@rule(*STATEMENTS)
+def reordered(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """A statement passes others, as far as one that shares a variable with it."""
+
+    def matters(other: Node) -> bool:
+        return bool(_written(node) & other.names() or _written(other) & node.names()) or "jump" in (
+            inner.form for inner in (*node.walk(), *other.walk())
+        )
+
+    before, after = _siblings(node)
+    for others, is_after in ((after, True), (before[::-1], False)):
+        for doubt, other in enumerate(filter(matters, others)):
+            # What first sets a variable cannot come after its use.
+            first = (node if is_after else other).start in {each.start for each in scope.variables.values()}
+            if doubt < 4 and other.form != "return":
+                for moved in _move([node], other, is_after, scope, doubt + 3 * first + (not is_after)):
+                    is_swap = other in before[-1:]  # then the fault begins at the first of the two
+                    yield moved._replace(blamed=other, quoted=other) if is_swap else moved
+
+
+@rule("assign", "expression", "jump", "if")
+def removed(node: Node, scope: Scope) -> Iterator[Proposal]:
+    if stands_alone(node):
+        yield Proposal([_removed(node, node, scope)], node.text)
+
+
+@rule("assign", "expression")
+def repeated(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """A statement is run again: at the end of a later block, or once more after its own loop."""
+    loops = [outer for outer in node.ancestors() if outer.form in _LOOPS]
+    blocks = [block for later in _siblings(node)[1] for block in _inner_blocks(later)]
+    for anchor in [*loops, *(block[-1] for block in blocks if _written(node) & (block.parent or block).names())]:
+        if stands_alone(anchor) and stands_alone(node):
+            yield Proposal([beside(anchor, _lines(node, node), after=True)], blamed=_last_within(anchor))
+
+
+def _last_within(node: Node) -> Node:
+    return _last_within(node[-1][-1]) if node.children and node[-1].form == "block" and node[-1].children else node
+
+
+@rule("if", "jump")
+def other_jump(node: Node, scope: Scope) -> Iterator[Proposal]:
+    if node.form == "jump":
+        yield becomes(node, Phrase("break" if node.label == "continue" else "continue"))
+        return
+    if scope.python and node.text.startswith("elif"):
+        yield Proposal([Splice(node.start, node.start + 2, "")])
+    elif scope.python and [each.form for each in _siblings(node)[0][-1:]] == ["if"]:
+        yield Proposal([Splice(node.start, node.start, "el")])
+    if any(outer.form in _LOOPS for outer in node.ancestors()) and node[1].children and stands_alone(node[1][-1]):
+        for word in ("break", "continue"):
+            yield Proposal([beside(node[1][-1], [word], after=True)], word, scope.original.doubt(word), node[1][-1])
+
+
+@rule("assign")
+def accumulated(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """`s = x` becomes `s = s + x`, in a loop."""
+    if node.label == "=" and node[0].form != "tuple" and any(outer.form in _LOOPS for outer in node.ancestors()):
+        at = node.source.index("=", node[0].outer_end)
+        doubt = 3 * (node[0].root_name in node[1].names() or scope.variables.get(node[0].label) is node[0])
+        yield from (Proposal([Splice(at, at, sign)], sign, doubt + more) for more, sign in enumerate("+-*"))
+
+
+@rule("expression")
+def result_kept(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """`np.append(x, 1)` becomes `x = np.append(x, 1)`."""
+    for name in sorted(node.names() & scope.variables.keys()):
+        yield Proposal([Splice(node.start, node.start, f"{name} = ")])
+
+
+@rule("assign", "call")
+def copied(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """What is assigned, stored or passed on becomes an array of its own."""
+    if node.form == "assign":
+        values, doubt = _items(node[1]) or [node[1]], 0
+    else:
+        values, doubt = node.children[1:], 0 if node.called == "append" else 2 + 3 * templates.is_library_call(node)
+    shared = [each for each in values if scope.may_be_array(each) and (each.root_name or each.called in _VIEWS)]
+    for group in [shared] * (len(shared) > 1) + [[each] for each in shared]:
+        for more, template in enumerate(("A.copy()", "np.array(A, dtype=float)")):
+            splices = [templates.put(each, scope.write(template, each)) for each in group]
+            yield Proposal(splices, template, doubt + 2 * more)
+
+
+@rule("assign")
+def not_in_place(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """`x -= y` becomes `x = x - y`."""
+    if node.label != "=" and node[0].form != "index":
+        value = scope.write(f"A {node.label[:-1]} B", node[0], node[1])
+        yield Proposal([Splice(node[0].end, node.end, f" = {value.text}")])
+
+
+@rule("assign")
+def added_one_by_one(node: Node, scope: Scope) -> Iterator[Proposal]:
+    if node.label == "+=" and node[0].form == "index" and len(node[0].children) == 2:
+        yield becomes(node, scope.write("np.add.at(A, B, C)", node[0][0], node[0][1], node[1]))
+
+
+@rule("assign")
+def argument_copied(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """A function that writes into its argument gets a copy to write into."""
+    function = next((outer for outer in node.ancestors() if outer.form == "function"), None)
+    name = node[0].root_name
+    if function and name in function[0].names() and (node[0].form == "index" or node.label != "="):
+        copy = scope.write("np.array(A, dtype=float)", Phrase(name))
+        yield Proposal([beside(function[-1][0], [f"{name} = {copy.text}"])], name)
+
+
+@rule("assign")
+def old_values_read(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """A loop or a run of statements that reads what it has just written reads a copy, made before it."""
+    name = node[0].root_name
+    loop = next((outer for outer in node.ancestors() if outer.form in _LOOPS), None)
+    if not name or loop is None:
+        return
+    copy = f"{name}_old = " + (scope.write("np.copy(A)", Phrase(name)).text if scope.python else f"{name};")
+    later = _siblings(node)[1]
+    for first, readers in [(loop, [loop])] * (node[0].form == "index") + [(node, later[:count]) for count in (1, 2, 3)]:
+        uses = [each for reader in readers for each in reader.walk() if each.form == "name" and each.label == name]
+        reads = [each for each in uses if scope.is_value(each)]
+        if reads and stands_alone(first) and (first is loop or _written(readers[-1])):
+            splices = [beside(first, [copy]), *(templates.put(each, Phrase(f"{name}_old")) for each in reads)]
+            yield Proposal(splices, doubt=len(readers) - 1, blamed=node if first is loop else reads[0].statement)
+
+
+_VIEWS = {"asarray", "ravel", "reshape", "squeeze", "transpose", "view", "diag", "diagonal", "atleast_2d", "flip"}
