@@ -34,6 +34,7 @@ def check(
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
     draw: bool = False,
+    show_fix: bool = False,
     explain: bool = False,
 ) -> Result:
     """Judge one hand-in: a file, a notebook, a folder or a zip. `draw` gets a right descent's path for a page."""
@@ -45,7 +46,7 @@ def check(
 
         handin = open_handin(Path(path))
         task = with_answers(chosen_exercise(exercise, seed, points), sandbox)
-        return judge(handin, task, SandboxRunner(sandbox), draw, explain)
+        return judge(handin, task, SandboxRunner(sandbox), draw, explain, show_fix)
 
 
 def compare(
@@ -73,13 +74,14 @@ def compare(
         listed = [calls] if isinstance(calls, str) else calls
         exercise = from_reference(Path(reference), listed, setup, Tolerance(rtol, atol))
         handin = open_handin(Path(port), with_neighbours=True)
-        return judge(handin, with_answers(exercise, sandbox), SandboxRunner(sandbox), explain=explain)
+        return judge(handin, with_answers(exercise, sandbox), SandboxRunner(sandbox), explain=explain, show_fix=True)
 
 
 def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: float = Limits.seconds) -> list[Path]:
     """Record a live Octave's answers and traces into an exercise folder or, without one, into pyport itself."""
     from pyport.exercise import answers
     from pyport.exercises.ex1.definition import parity_exercise
+    from pyport.locating import fresh
     from pyport.preparation import chosen_exercise
     from pyport.running import reference
     from pyport.tracing.originals import Originals
@@ -95,5 +97,5 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
             written.append(each.answers_file)
             if any(function.parts for function in each.functions):
                 with contextlib.suppress(PyportError):  # a run too slow to trace still has its answers
-                    written.append(Originals(answered).record(engine))
+                    written += [Originals(answered).record(engine), *fresh.record(answered, engine)]
     return written

@@ -295,6 +295,7 @@ def _result_options(add: Any) -> None:
 def _exercise_options(add: Any) -> None:
     add("--exercise", metavar="DIR", help="an exercise folder (default: ex1)")
     add("--points", type=_points, metavar="PART=N,...", help="default for ex1: cost=0.4,theta=0.4,history=0.2")
+    add("--show-fix", action="store_true", help="also show the edit that proves a mistake, which gives the answer away")
     add("--seed", type=int, metavar="N", help="draw fresh cases; needs Octave")
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import traceback
+from dataclasses import replace
 
 from pyport.adapting.bench import Bench
 from pyport.adapting.gathering import gather
@@ -15,17 +16,28 @@ from pyport.handin.code import Code
 from pyport.handin.files import HandIn, Refused
 from pyport.result import Place, Result
 from pyport.running.model import Runner
-from pyport.verdict.decision import decide, unchecked
+from pyport.verdict.assessment import Assessment
+from pyport.verdict.decision import assessments, decide, unchecked
 from pyport.verdict.excerpts import with_code
 
 
-def judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool = False, explain: bool = False) -> Result:
-    """With `draw`, charts show the path of a right descent too. With `explain`, the result has a log."""
+def judge(
+    handin: HandIn,
+    exercise: Exercise,
+    runner: Runner,
+    draw: bool = False,
+    explain: bool = False,
+    show_fix: bool = False,
+) -> Result:
+    """With `draw`, charts show the path of a right descent too. With `explain`, the result has a log.
+
+    With `show_fix`, a finding that an edit has proved holds that edit.
+    """
     try:
         try:
-            return _judge(handin, exercise, runner, draw, explain)
+            return _judge(handin, exercise, runner, draw, explain, show_fix)
         except Interrupted:
-            return _judge(handin, exercise, runner, draw, explain)
+            return _judge(handin, exercise, runner, draw, explain, show_fix)
     except Interrupted:
         return unchecked(handin.name, exercise, finding("interrupted"))
     except Refused as refusal:
@@ -41,7 +53,7 @@ def judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool = False
         return result
 
 
-def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, explain: bool) -> Result:
+def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, explain: bool, show_fix: bool) -> Result:
     if handin.refusal:
         raise Refused(handin.refusal)
     if not handin.code:
@@ -57,7 +69,14 @@ def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, expla
     try:
         bench = Bench(exercise, code, session, runner.limits, seed)
         dossier = gather(bench, draw)
-        result = decide(handin.name, dossier)
+        scored = assessments(dossier)
+        result = decide(handin.name, dossier, scored)
+        if result.verdict in ("wrong", "partial"):
+            result = _located(result, scored, bench, runner, show_fix)
+            result.findings = [
+                replace(each, located=each.located or "result") if each.place.line and not each.note else each
+                for each in result.findings
+            ]
     finally:
         session.close()
     if explain:
@@ -65,6 +84,19 @@ def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, expla
 
         result.log = [*bench.log, *log_of(dossier)]
     return with_code(result, exercise, code)
+
+
+def _located(result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool) -> Result:
+    """The verdict stands, whatever happens here."""
+    try:
+        from pyport.locating.locator import Locator
+
+        return Locator(bench, runner, show_fix).located(result, scored)
+    except Interrupted:
+        raise
+    except Exception:
+        bench.log += ["Locating failed:", *traceback.format_exc().splitlines()]
+        return result
 
 
 def _read(handin: HandIn, exercise: Exercise) -> Code:

@@ -81,6 +81,8 @@ class Finding:
             "message": self.message,
             **vars(self.place),
             "note": self.note,
+            "located": self.located,
+            "fix": [{**vars(change.place), "old": list(change.old), "new": list(change.new)} for change in self.fix],
             "guide": self.guide_path,
         }
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from pyport.findings import finding
 from pyport.guest import wire
-from pyport.result import Place
+from pyport.report.text import finding_text
+from pyport.result import Finding, Place
 from pyport.values import comparison, diagnosis
 from pyport.values.cases import Case
 from pyport.values.tolerance import Tolerance
@@ -20,15 +21,21 @@ def assert_parity(
 ) -> None:
     """Compare two values, or call two functions with the same arguments and compare what they return.
 
-    A tuple stands for several outputs. A flat array stands for a row or a column. Given functions, more
-    mistakes can be recognised, because the port can be tried on other arguments.
+    A tuple stands for several outputs. A flat array stands for a row or a column. Given functions, edits
+    of the port are tried, and the failure names the line and the edit that mends it.
     """
     __tracebackhide__ = True
     if callable(port) != callable(original) or (arguments and not callable(port)):
         raise TypeError("assert_parity takes two values, or two functions and their arguments")
     tolerance = Tolerance(rtol, atol)
     expected = _outputs(original(*arguments) if callable(original) else original)
-    actual = _outputs(port(*copy.deepcopy(arguments)) if callable(port) else port)
+    try:
+        actual = _outputs(port(*copy.deepcopy(arguments)) if callable(port) else port)
+    except Exception as error:
+        for each in _located(port, original, arguments, tolerance, [Finding("raised", "")]):
+            if each.located:
+                error.add_note(_told(each))
+        raise
     if len(actual) != len(expected):
         raise AssertionError(f"The port gives {len(actual)} outputs where Octave gives {len(expected)}.")
 
@@ -39,10 +46,30 @@ def assert_parity(
         case = Case("", "", arguments=tuple(map(_plain, arguments)), expected=tuple(expected))
         agrees = partial(comparison.agrees, tolerance=tolerance, exact=True)
         rerun = partial(_rerun, port, arguments) if callable(port) else None
-        for found in diagnosis.diagnose(names, [(case, actual)], agrees, rerun):
-            guide = finding(found.code, Place(), *found.details).guide_path
-            lines.append(f"{found.code}: {found.message}" + (f" See {guide}" if guide else ""))
-        raise AssertionError("\n".join(lines))
+        known = diagnosis.diagnose(names, [(case, actual)], agrees, rerun)
+        found = [finding(each.code, Place(), *each.details) for each in known] or [Finding("differs", "")]
+        found = _located(port, original, arguments, tolerance, found)
+        raise AssertionError("\n".join([*lines, *(_told(each) for each in found if each.message)]))
+
+
+def _told(found: Finding) -> str:
+    if found.located:
+        return finding_text(found)
+    return f"{found.code}: {found.message}" + (f" See {found.guide_path}" if found.guide else "")
+
+
+def _located(
+    port: Any, original: Any, arguments: Sequence[Any], tolerance: Tolerance, found: list[Finding]
+) -> list[Finding]:
+    if not callable(port):
+        return found
+    from pyport.locating import in_process
+
+    def run(function: Callable[..., Any], given: Sequence[Any]) -> list[Any]:
+        return _outputs(function(*copy.deepcopy(given)))
+
+    runs = partial(run, port), partial(run, original)
+    return in_process.locate(port, runs, arguments, getattr(original, "sources", ()), tolerance, found)
 
 
 def _plain(value: Any) -> Any:

@@ -27,8 +27,8 @@ def test_json():
     expected = {"format": 1, "submission": "two_decimals.py", "verdict": "wrong", "score": 0.4}
     assert expected.items() <= result.items()
     assert result["parts"] == {"cost": "pass", "theta": "fail", "history": "fail"}
-    place = {"code": "sequential-update", "file": "two_decimals.py", "cell": None, "line": 17}
-    assert place.items() <= result["findings"][0].items()
+    place = {"code": "sequential-update", "file": "two_decimals.py", "cell": None, "line": 14}
+    assert {key: result["findings"][0][key] for key in place} == place
 
 
 def test_a_handin_cannot_drive_the_terminal(tmp_path):

@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -63,7 +63,10 @@ class Octave:
         file = Path(path)
         if file.suffix != ".m" or not file.is_file():
             raise PyportError(f"{file} is not an .m file that exists.")
-        return partial(self._call, mfile.read_folder(file.parent), file.stem)
+        sources = mfile.read_folder(file.parent)
+        function: Any = partial(self._call, sources, file.stem)
+        function.sources = list(mfile.needed(sources, [file.stem]).values())  # they guide assert_parity's edits
+        return cast(Callable[..., Any], function)
 
     def eval(self, code: str) -> str:
         """Run statements, and return what they print. Variables do not outlast the call."""

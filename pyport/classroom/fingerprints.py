@@ -19,7 +19,7 @@ def of_run(marker: Marker, sandbox: Sandbox) -> bytes:
         digest.update(file.read_bytes())
     # Installing or removing a package changes the time of its folder.
     libraries = [(path, os.stat(path).st_mtime_ns) for path in sandbox.libraries() if os.path.exists(path)]
-    options = sandbox.settings.python, sandbox.settings.trust, sandbox.settings.limits
+    options = sandbox.settings.python, sandbox.settings.trust, sandbox.settings.limits, marker.show_fix
     scoring = [function.parts for function in exercise.functions], exercise.tolerance, exercise.title
     digest.update(repr((answers.key(exercise), scoring, options, libraries, find_octave())).encode())
     return digest.digest()

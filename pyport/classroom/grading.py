@@ -30,6 +30,7 @@ def grade(
     python: PathLike | None = None,
     trust: bool = False,
     seed: int | None = None,
+    show_fix: bool = False,
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
 ) -> Grades:
@@ -42,7 +43,7 @@ def grade(
     options = settings(python, trust, timeout, memory, source, out, exercise, worksheet)
     request = Request(Path(source), Path(out), exercise, seed, points, assignment, system, worksheet, drop_absent)
     with planned(request) as plan, Sandbox(options) as sandbox:
-        marker = Marker(with_answers(plan.exercise, sandbox))
+        marker = Marker(with_answers(plan.exercise, sandbox), show_fix)
         with Store(request.out) as store:
             plan.require_current(store)
             judged, checked = Run(marker, sandbox, store, plan.before).everyone(plan.students, jobs)

@@ -35,9 +35,10 @@ class Marker:
     """What is the same for the whole class."""
 
     exercise: Exercise
+    show_fix: bool = False
 
     def mark(self, paper: Paper, sandbox: Sandbox) -> Marked:
-        return _marked(paper, judge(paper.handin, self.exercise, SandboxRunner(sandbox)))
+        return _marked(paper, judge(paper.handin, self.exercise, SandboxRunner(sandbox), show_fix=self.show_fix))
 
     def give_up(self, paper: Paper) -> Marked:
         """For a hand-in whose worker was killed twice."""

@@ -39,8 +39,7 @@ OF_EX1 = {
     ),
     "gradient-scale": Entry(
         "each step is too long or too short by a factor",
-        "Each step has the right direction but is {}. Both languages read a / b * c from the left. Check the "
-        "factor in front of the gradient, and what m counts.",
+        "Each step has the right direction but is {}. Check each factor of the gradient, and what m counts.",
         "division-and-precedence",
     ),
     "gradient-summed": Entry(
@@ -112,8 +111,7 @@ OF_EX1 = {
     ),
     "cost-scale": Entry(
         "the cost is off by a factor",
-        "The cost is {}. Both languages read 1 / 2 * m from the left, as (1 / 2) * m. Check the factor in front "
-        "of the sum, and its brackets.",
+        "The cost is {}. Check each factor of the sum against the original's.",
         "division-and-precedence",
     ),
     "cost-formula": Entry(
@@ -191,8 +189,7 @@ OF_ANY_EXERCISE = {
     ),
     "constant-factor": Entry(
         "the result is a constant multiple of Octave's",
-        "{} is always {} times Octave's. Both languages read a / b * c from the left: check the constants and "
-        "their brackets.",
+        "{} is always {} times Octave's. Check each factor against the original's.",
         "division-and-precedence",
     ),
     "shifted": Entry(
@@ -203,8 +200,8 @@ OF_ANY_EXERCISE = {
     ),
     "first-element": Entry(
         "only the first element differs",
-        "Only the first element of {} differs, as when the bias term is regularised with the rest. Octave's "
-        "theta(2:end) leaves out one element; look at how the first is treated.",
+        "Only the first element of {} differs. Look at where each loop and slice starts or ends, and at whether the "
+        "original treats its first element apart.",
         "indices-and-ranges",
     ),
     "wrong-axis": Entry(

@@ -43,6 +43,10 @@ DIFFERENCES = {
 
 # These only inform.
 REMARKS = {
+    "faulty-helper": Entry(
+        "a part would be right but for a mistake in another function, and keeps its points",
+        "{name} is right in itself: its {parts} differs only through the mistake in {helper}, which is charged once.",
+    ),
     "older-python": Entry(
         "it was run as Python 2", "It is written for Python 2, and was run with what that version had."
     ),

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
+import re
 import sys
 import warnings
 
@@ -11,12 +13,14 @@ import numpy as np
 
 from . import chance, data, dialects, failures, wire
 from .channel import send
+from .patching import compiled, patched
 from .rerunning import LoopWatcher
 from .tracing import Tracer
 from .watching import Watcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import IO, Any
 
     from .scenes import Scene
@@ -49,6 +53,7 @@ class Server:
         self.watchers: dict[str, Watcher] = {}
         self.values: dict[str, Any] = {}
         self.scene: Scene | None = None  # whose variables are in place
+        self.is_old = False
 
     def load(self, request: dict[str, Any]) -> None:
         self.sources.update(request["sources"])
@@ -85,7 +90,7 @@ class Server:
             except BaseException:
                 reply = {"failure": failures.current()}
             self._reply({"trace": tracer.record()} if tracer else {**reply, "stand-in": watcher.stand_in})
-            if reply.get("failure", {}).get("cause") in ("timeout", "memory"):
+            if reply.get("failure", {}).get("cause") in ("memory", "" if call["patches"] else "timeout"):
                 break
 
     def _call(self, watcher: Watcher, call: dict[str, Any]) -> dict[str, Any]:
@@ -100,7 +105,22 @@ class Server:
             return watcher.scenes[source].function if isinstance(source, int) else self.values.get(source)
 
         settings = [(spot, value(source), holder) for spot, source, holder in call["settings"]]
-        return scene.call(settings, call["order"], call["room"])
+        run = functools.partial(scene.call, settings, call["order"], call["room"])
+        return self._patched(run, watcher, scene, call["patches"]) if call["patches"] else run()
+
+    def _patched(self, run: Callable[[], Any], watcher: Watcher, scene: Scene, patches: list[Any]) -> Any:
+        """Edits are compiled as they stand, until some code turns out to need an older dialect."""
+        python2 = watcher.order["program"]["python2"]
+        dialect = python2 if python2 or self.is_old else None
+        changes = [(compiled(text, at, line, dialect), watcher.functions.get((at, line))) for at, line, text in patches]
+        try:
+            with patched(changes, scene.namespace):
+                return run()
+        except (TypeError, ValueError) as error:
+            if dialect is not None or not re.search("0-dimensional arrays|element with a sequence", str(error)):
+                raise
+        self.is_old = True
+        return self._patched(run, watcher, scene, patches)
 
     def _run(self, watcher: Watcher) -> None:
         self.scene = None

@@ -83,7 +83,7 @@ def read(handin: HandIn, data: Mapping[str, bytes]) -> PythonCode:
             problems.append(finding("unreadable", Place(file), file=file, why=error))
     limit_size(texts.values())
     programs = _programs(modules, [file for file in modules if file in handin.code])
-    used = [modules[file] for file in modules if any(file in files for files in programs.values())]
+    used = _used(modules, programs)
     return PythonCode(
         language="python",
         texts=texts,
@@ -99,6 +99,28 @@ def read(handin: HandIn, data: Mapping[str, bytes]) -> PythonCode:
         labels=labels,
         modules=modules,
     )
+
+
+def with_texts(code: PythonCode, texts: Mapping[Place, str]) -> PythonCode:
+    """The same hand-in, with other Python in some of its files or cells."""
+    modules = {
+        file: replace(module, texts=[(unit, texts.get(unit, text)) for unit, text in module.texts])
+        for file, module in code.modules.items()
+    }
+    for file, module in modules.items():
+        module.version = module.version or (2 if code.modules[file].seems_python2 else None)
+    used = _used(modules, code.programs)
+    return replace(
+        code,
+        texts={**code.texts, **{(unit.file or "", unit.cell): text for unit, text in texts.items()}},
+        definitions=[definition for module in used for definition in _definitions(module)],
+        loops=[loop for module in used for loop in _loops(module)],
+        modules=modules,
+    )
+
+
+def _used(modules: Mapping[str, Module], programs: Mapping[str, Sequence[str]]) -> list[Module]:
+    return [modules[file] for file in modules if any(file in files for files in programs.values())]
 
 
 def _notebook_modules(file: str, cells: Sequence[notebook.Cell], version: int | None) -> dict[str, Module]:

@@ -7,6 +7,7 @@ from pyport.findings import guide_of
 from pyport.result import MEANINGS, Finding, Result
 
 _WIDTH = 100
+_LOCATED = {"proved": "; proved by an edit", "traced": "; traced, not proved", "result": "; only where it shows"}
 # Control characters, which move the cursor or change colours, and those that reverse the text.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -21,11 +22,15 @@ def one_line(text: str) -> str:
 
 
 def finding_text(finding: Finding) -> str:
-    heading = " ".join(
-        filter(None, ("note:" * finding.note, finding.code, str(finding.place) and f"({finding.place})"))
-    )
+    place = str(finding.place) + _LOCATED.get(finding.located or "", "")
+    heading = " ".join(filter(None, ("note:" * finding.note, finding.code, place and f"({place})")))
     first, *trace = inert(finding.message).split("\n")
     lines = textwrap.wrap(first, _WIDTH - 2, break_long_words=False, break_on_hyphens=False) + trace
+    for change in finding.fix:
+        lines.append(one_line(f"Edit at {change.place}:"))
+        lines += [
+            one_line(f"  {sign} {line}") for sign, side in (("-", change.old), ("+", change.new)) for line in side
+        ]
     if finding.guide and not finding.note:
         lines.append(
             f"See `pyport explain {finding.code if finding.guide == guide_of(finding.code) else finding.guide}`."

@@ -110,6 +110,14 @@ class Setting:
 
 
 @dataclass(frozen=True)
+class Patch:
+    """Edited text for the definition that begins at a place, or for a constant that is set there."""
+
+    place: Place
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
 class Call:
     """Arguments without a setting are copies of the author's. What the last call left in globals stays there."""
 
@@ -117,6 +125,7 @@ class Call:
     settings: Sequence[Setting]
     seconds: float
     room: int  # how many numbers may come back
+    patches: Sequence[Patch] = ()  # in force for this call alone, which may then run out of time with no harm done
 
 
 @dataclass(frozen=True)
@@ -171,6 +180,9 @@ class Session(Protocol):
         """The outcome of each call, up to the first whose failure is fatal."""
 
     def rerun(self, rerun: Rerun) -> LoopOutcome: ...
+
+    def seconds(self) -> float:
+        """The CPU time that its present process has used."""
 
     def trace(self, run: Call | Rerun) -> "Trace | None":
         """What each line produces in such a run, if that can be seen."""

@@ -42,6 +42,9 @@ class PythonSession:
         self._forget()
         self.sandbox.finish()
 
+    def seconds(self) -> float:
+        return self._job.seconds if self._job else 0
+
     def watch(self, program: str, patient: bool = False) -> Watched:
         if patient:
             self._patient.add(program)
@@ -109,7 +112,8 @@ class PythonSession:
                 job.allow(call.seconds)
                 with untrusted():
                     outcomes.append(self.reader.outcome(json.loads(job.receive(2**20 + 96 * call.room))))
-                if (failure := outcomes[-1].failure) and failure.fatal:
+                failure = outcomes[-1].failure
+                if failure and failure.fatal and not (call.patches and failure.cause == "timeout"):
                     if failure.cause == "memory":
                         self.close()
                     break
@@ -190,6 +194,7 @@ class PythonSession:
                 "settings": [(each.spot, source(each.value), each.holder) for each in call.settings],
                 "seconds": call.seconds,
                 "room": call.room,
+                "patches": [[*self.reader.key_of(patch.place), patch.text] for patch in call.patches],
             }
             for call in calls
         ]

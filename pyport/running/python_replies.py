@@ -32,7 +32,10 @@ class Reader:
         self._loops = {loop.place: loop for loop in code.loops}
 
     def key(self, block: Block) -> list[int]:
-        return [self.units.index(replace(block.place, line=None)), block.place.line or 0]
+        return self.key_of(block.place)
+
+    def key_of(self, place: Place) -> list[int]:
+        return [self.units.index(Place(place.file, place.cell)), place.line or 0]
 
     def watched(self, program: str, reply: dict[str, Any]) -> Watched:
         def block(kind: str, *key: int) -> Block:

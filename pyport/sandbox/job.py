@@ -58,6 +58,10 @@ class Job:
             raise Ended(self._cause or ("output" if len(line) >= most_bytes else ""))
         return line
 
+    @property
+    def seconds(self) -> float:
+        return _usage(self.pid)[0]
+
     def ends_soon(self) -> bool:
         for _ in range(40):
             _, threads, state = _usage(self.pid)

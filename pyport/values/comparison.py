@@ -1,6 +1,6 @@
 """The one comparison: structure, then shape, then values. A scalar never matches a whole array."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,14 @@ class Difference:
     expected: str
     count: int = 1
     size: int = 1
+    worst: "Difference | None" = None  # the largest, if that is elsewhere
 
     def describe(self, name: str) -> str:
         text = f"{name}{self.where} is {self.actual} where Octave has {self.expected}"
-        return text + (f" ({self.count} of {self.size} elements differ)" if self.size > 1 else "")
+        if self.size == 1:
+            return text
+        worst = f"; the worst: {self.worst.describe(name)}" if self.worst else ", and none by more" * (self.count > 1)
+        return f"{text} ({self.count} of {self.size} elements differ{worst})"
 
 
 def numeric(value: Any) -> NDArray[Any] | None:
@@ -86,7 +90,8 @@ def difference(actual: Any, expected: Any, tolerance: Tolerance, exact: bool = F
         return Difference("", summary(actual), summary(expected))
     for step, ours, theirs in inner:
         if found := difference(ours, theirs, tolerance, exact):
-            return Difference(step + found.where, found.actual, found.expected, found.count, found.size)
+            worst = found.worst and replace(found.worst, where=step + found.worst.where)
+            return replace(found, where=step + found.where, worst=worst)
     return None
 
 
@@ -102,10 +107,17 @@ def _first_element(actual: NDArray[Any], expected: NDArray[Any], tolerance: Tole
     wrong = np.flatnonzero(~close(actual, expected, tolerance).ravel(order="F"))
     if not wrong.size:
         return None
-    index = np.unravel_index(wrong[0], expected.shape, order="F")
-    position = [wrong[0]] if expected.squeeze().ndim == 1 else index
-    where = f"({', '.join(str(k + 1) for k in position)})" if expected.size > 1 else ""
-    return Difference(where, repr(actual[index].item()), repr(expected[index].item()), wrong.size, expected.size)
+
+    def at(element: np.intp) -> Difference:
+        index = np.unravel_index(element, expected.shape, order="F")
+        position = [element] if expected.squeeze().ndim == 1 else index
+        where = f"({', '.join(str(k + 1) for k in position)})" if expected.size > 1 else ""
+        return Difference(where, repr(actual[index].item()), repr(expected[index].item()))
+
+    with np.errstate(all="ignore"):
+        gaps = abs(actual.ravel(order="F")[wrong] * 1.0 - expected.ravel(order="F")[wrong])
+    worst = wrong[np.nan_to_num(gaps, nan=np.inf, posinf=np.inf).argmax()]
+    return replace(at(wrong[0]), count=wrong.size, size=expected.size, worst=at(worst) if worst != wrong[0] else None)
 
 
 def worst_error(actual: NDArray[Any], expected: NDArray[Any]) -> float:

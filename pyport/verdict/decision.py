@@ -32,9 +32,13 @@ def unchecked(name: str, exercise: Exercise, *reasons: Finding) -> Result:
     )
 
 
-def decide(name: str, dossier: Dossier) -> Result:
+def assessments(dossier: Dossier) -> Version:
+    """Those that count."""
+    return _with_variants(_chosen(_versions(dossier)), dossier)
+
+
+def decide(name: str, dossier: Dossier, scored: Version) -> Result:
     exercise, code = dossier.exercise, dossier.code
-    scored = _with_variants(_chosen(_versions(dossier)), dossier)
     if not any(each.evidence for each in scored) and (reason := _without_any(dossier, scored)):
         return unchecked(name, exercise, reason)
     optional = [e for f, found in dossier.candidates.items() if not f.scored for e in found.main]

@@ -28,7 +28,7 @@ def about(evidence: Evidence, code: Code) -> Finding | None:
         return finding("unknown-interface", place, why)
     recognised = evidence.is_recognised
     # Unless the mistake is plain, the author's own convention may be one that could not run.
-    plausible = ranking.standing(trial) <= Standing.PLAUSIBLE
+    plausible = ranking.standing(trial) <= Standing.PLAUSIBLE or any(all(trial.right([case])) for case in trial.tried)
     others = [] if recognised or evidence.own_run else [t for t in evidence.tried if t.is_usual or not plausible]
     for outcome in (outcome for each in (trial, *others) for outcome in each.outcomes.values()):
         for failure in (outcome.failure, None if recognised else outcome.stand_in):

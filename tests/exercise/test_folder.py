@@ -33,7 +33,7 @@ def test_recorded_answers_need_no_octave(check, exercise, tmp_path):
 
 
 def test_a_wrong_helper_is_the_only_finding(check, exercise):
-    assert mistakes(check(MENDED.replace("np.exp(-z)", "np.exp(-z / 2)"), exercise=exercise)) == ["differs"]
+    assert mistakes(check(MENDED.replace("np.exp(-z)", "np.exp(-z / 2)"), exercise=exercise)) == ["extra-term"]
 
 
 @pytest.mark.usefixtures("no_octave")
@@ -47,7 +47,7 @@ def test_stale_answers_are_never_used(check, exercise, name, old):
 def test_recording_again(check, exercise):
     edit(exercise / "predict.m", "0.5", "0.9")
     assert check(MENDED, exercise=exercise).answered_by.endswith("(live)")
-    assert pyport.record(exercise) == [exercise / "answers.json", exercise / "traces.npz"]
+    assert pyport.record(exercise) == [exercise / "answers.json", exercise / "traces.npz", exercise / "fresh.json"]
     assert check(MENDED, exercise=exercise).parts["predict"] == "fail"
 
 

@@ -238,7 +238,7 @@ end
     ("old", "new", "verdict", "codes"),
     [
         ("", "", "faithful", []),
-        ("1:num_iters", "0:num_iters", "wrong", ["raised"]),
+        ("1:num_iters", "0:num_iters", "wrong", ["range-end"]),
         ("alpha *", "2 * alpha *", "wrong", ["gradient-scale"]),
         ("J_history(k, 1)", "J_history(k)", "equivalent", []),
         (

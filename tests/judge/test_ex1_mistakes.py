@@ -52,7 +52,7 @@ WRONG = [
         port(step="for k in range(m):\n    theta = theta - alpha / m * X[[k]].T * (X[k] @ theta - y[k])"),
     ),
     ("syntax-error", port(before="if m > 0")),
-    ("differs", port(step=f"{STEP} + 1e-3").replace("gradientDescent", "learn")),
+    ("extra-term", port(step=f"{STEP} + 1e-3").replace("gradientDescent", "learn")),
     ("start-ignored", port(before="theta = np.random.randn(2, 1)")),
     ("argument-ignored", port(step=f"theta = theta - {GRADIENT} / m")),
     ("argument-ignored", port(before="X = np.c_[np.ones(97), np.loadtxt('ex1data1.txt', delimiter=',')[:, 0]]")),
@@ -148,7 +148,7 @@ def test_an_early_stop_that_ex1_never_meets_is_a_note(check):
 
 def test_an_unknown_mistake_gets_facts_and_no_guess(check):
     (finding,) = check(port(step=f"{STEP}\ntheta[1] += 1e-6")).findings
-    assert (finding.code, finding.place.line) == ("differs", 10)
+    assert (finding.code, finding.place.line) == ("extra-statement", 10)
     # One step from zeros gives alpha * mean(x .* y).
     assert "1 step, theta(2) is 0.6532894" in finding.message
     assert "where Octave has 0.6532884" in finding.message

@@ -17,6 +17,7 @@ from pyport.running.model import Call, Failure, LoopOutcome, Outcome, Rerun, Sce
 from pyport.running.octave.calling import call_code, literal, output_count
 from pyport.running.octave.failures import failure_from
 from pyport.running.octave.instrument import Probes
+from pyport.running.octave.patching import file_text
 from pyport.running.octave.program import Outline, Program
 from pyport.running.octave.record import Moment, Record, outputs_of, stand_in_of
 from pyport.running.octave.workplace import Workplace
@@ -50,10 +51,15 @@ class OctaveSession:
         self._scenes: list[tuple[_Run, str]] = []  # by number, with Octave's key for each
         self._octave = Workplace(sandbox, code)
         self._performed: dict[_Run, protocol.Scope] = {}  # in the present process
+        self._edit_names: dict[Call, str] = {}
+        self._edit_scope: protocol.Scope | None = None
 
     def close(self) -> None:
         self._performed.clear()
         self._octave.close()
+
+    def seconds(self) -> float:
+        return self._octave.job.seconds if self._octave.job else 0
 
     def _failure(self, ended: Ended) -> Failure:
         self._performed.clear()
@@ -81,6 +87,9 @@ class OctaveSession:
 
     def call(self, calls: Sequence[Call]) -> list[Outcome]:
         outcomes: list[Outcome] = []
+        # A new folder is slow to make, so the edits of a whole batch share one.
+        self._edit_names = {call: f"pyport_edit{k}" for k, call in enumerate(calls) if call.patches}
+        self._edit_scope = None
         for call in calls:
             try:
                 outcomes.append(self._call(call))
@@ -204,13 +213,22 @@ class OctaveSession:
     def _call_code(self, call: Call) -> str:
         run, key = self._scenes[call.scene.number]
         outputs = output_count(self._outline.nodes[call.scene.definition], run.program.scripts)
-        return call_code(call, key, outputs, partial(self._handle, run.program))
+
+        def handle(scene: Scene) -> str:
+            is_edited = call.patches and scene is call.scene
+            return f"@{self._edit_names[call]}" if is_edited else self._handle(run.program, scene)
+
+        return call_code(call, key, outputs, handle)
 
     def _request(self, call: Call, code: str, most_bytes: int, events: list[Mapping[str, Any]]) -> None:
         run, _ = self._scenes[call.scene.number]
         if run not in self._performed:
             self._perform(run, Record(run.program, run.skipped))
-        request = f"pyport_switch('{self._name(run)}'); {self._performed[run].run(protocol.guarded(code))}"
+        if call.patches and self._edit_scope is None:
+            edited = {name: file_text(each, self._code, name) for each, name in self._edit_names.items()}
+            self._edit_scope = self._octave.stage(run.program.files(Probes(self._outline.numbers)) | edited)
+        scope = self._edit_scope if call.patches and self._edit_scope else self._performed[run]
+        request = f"pyport_switch('{self._name(run)}'); {scope.run(protocol.guarded(code))}"
         self._octave.request(request, call.seconds, most_bytes, events.append)
 
     def _call(self, call: Call) -> Outcome:

@@ -1,0 +1,137 @@
+"""The search for an edit, or two, after which a translation agrees with Octave.
+
+The edits are tried in a fixed order and up to a fixed number, so the result does not depend on the machine. CPU time
+only stops the search of code that is slow.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Protocol
+
+from pyport.locating.edits.proposing import DEAREST, Clues, Draft, joined, propose, sources_of
+from pyport.locating.standing import Standing
+
+SECONDS = 2.0
+_MOST_REFUTED = 12
+_FURTHEST_UPSTREAM = 3
+_DEAREST_SECOND_GUESS = 5
+_LARGEST_BATCH = {"python": 48, "octave": 12}
+
+
+class Tester(Protocol):
+    def try_drafts(self, drafts: Sequence[Draft], known: int) -> list[Standing]:
+        """The standing of the first draft, and of any number after it. The first `known` cases come last."""
+
+    def proves(self, draft: Draft) -> bool:
+        """Whether a draft that agrees in every case also does so in fresh ones."""
+
+    @property
+    def seconds(self) -> float:
+        """The CPU time used so far."""
+
+
+class Search:
+    def __init__(self, tester: Tester, written: Draft, seconds: float = SECONDS) -> None:
+        self.tester, self.written, self.seconds = tester, written, seconds
+        self.start = tester.try_drafts([written], 0)[0]
+        self.proof: Draft | None = None
+        self.refuted: list[Draft] = []  # by a fresh case
+        self.tried: list[tuple[Draft, Standing]] = []
+        self._texts: set[tuple[str, ...]] = set()
+
+    def run(self, clues: Clues, most: int) -> None:
+        """Up to about `most` drafts: likely edits alone, a second edit after those that helped, and so on outwards."""
+        singles, share, end = self._drafts(self.written, clues), max(most // 16, 1), len(self.tried) + most
+        followed: set[int] = set()
+        for first, second in ((3 * share, share), (6 * share, 2 * share)):
+            self._try(singles, first, self.start)
+            better = [each for each in self._singles(followed) if each[1].improves_on(self.start)]
+            for draft, standing in sorted(better, key=lambda each: each[1][:5], reverse=True)[:2]:
+                followed.add(id(draft))
+                self._try(self._drafts(draft, clues), second, standing)
+        for draft, standing in self._blind_starts(followed):
+            most = min(max(share // 2, 8), end - len(self.tried))
+            self._try(self._drafts(draft, clues, _DEAREST_SECOND_GUESS), most, standing)
+        if self.proof and len({place for edit in self.proof.edits for place in edit.places}) > 1:
+            # A slip on one line is likelier than slips on two.
+            spread, self.proof = self.proof, None
+            self._try((draft for draft in singles if len(draft.edits[0].places) == 1), 3 * share, self.start)
+            self.proof = self.proof or spread
+
+    def move_upstream(self, clues: Clues, most: int) -> None:
+        """An edit that adds code may only make up for a slip in a value that its line uses. Then mend that."""
+        for _ in range(_FURTHEST_UPSTREAM):
+            if not (self.proof and self.proof.base and self.proof.edits[-1].growth > 0):
+                return
+            edit, base = self.proof.edits[-1], self.proof.base
+            lines = {place for place in sources_of(edit, base) if edit.kind.is_on_indices or place not in clues.sound}
+            there = replace(clues, doubt=dict.fromkeys(lines, 0).get, codes=())
+            drafts = self._drafts(base, there, edit.cost - edit.line_doubt + len(edit.places)) if lines else ()
+            known, self.proof = self.proof, None
+            self._try((draft for draft in drafts if draft.edits[-1].places[0] in lines), most, Standing())
+            if self.proof is None:
+                self.proof = known
+                return
+
+    def near_misses(self) -> Iterator[Draft]:
+        """Short of a proof: drafts that agree in the given cases, then likely edits that make wrong numbers right."""
+        yield from self.refuted
+        for draft, standing in self.tried:
+            mends = standing.improves_on(self.start) and (standing.elements > self.start.elements or standing.cases)
+            if mends and draft.base is self.written and draft.edits[-1].cost <= _DEAREST_SECOND_GUESS:
+                yield draft
+
+    @property
+    def _is_over(self) -> bool:
+        return self.proof is not None or len(self.refuted) >= _MOST_REFUTED or self.tester.seconds > self.seconds
+
+    def _drafts(self, base: Draft, clues: Clues, dearest: int = DEAREST) -> Iterator[Draft]:
+        for edit in propose(base, clues, dearest):
+            draft = base.with_edit(edit)
+            if draft.texts not in self._texts:
+                yield draft
+
+    def _try(self, drafts: Iterable[Draft], most: int, base: Standing) -> None:
+        """Batches grow, since most searches end within the first few drafts."""
+        drafts, size = islice(drafts, max(most, 0)), 3
+        batch: list[Draft] = []
+        while not self._is_over and (batch := batch or list({d.texts: d for d in islice(drafts, size)}.values())):
+            standings = self.tester.try_drafts(batch, base.cases)
+            for draft, standing in zip(batch, standings, strict=False):
+                self.tried.append((draft, standing))
+                self._texts.add(draft.texts)
+                if standing.agrees and self.proof is None:
+                    self._judge(self._trimmed(draft))
+            batch, size = batch[len(standings) :], min(2 * size, _LARGEST_BATCH[self.written.passages[0].language])
+
+    def _judge(self, draft: Draft) -> None:
+        if self.tester.proves(draft):
+            self.proof = draft
+        else:
+            self.refuted.append(draft)
+
+    def _trimmed(self, draft: Draft) -> Draft:
+        """An edit in several places, without those where it makes no difference."""
+        parts = list(draft.edits[-1].parts)
+        for part in parts[:12]:
+            fewer = [other for other in parts if other is not part]
+            if fewer and draft.base and (edit := joined(fewer)):
+                shorter = draft.base.with_edit(edit)
+                if self.tester.try_drafts([shorter], 0)[0].agrees:
+                    draft, parts = shorter, fewer
+        return draft
+
+    def _singles(self, followed: set[int]) -> list[tuple[Draft, Standing]]:
+        """One for each result that a single edit has given."""
+        found: dict[Standing, Draft] = {}
+        for draft, standing in self.tried if not self._is_over else ():
+            if draft.base is self.written and standing != self.start and not standing.agrees:
+                found.setdefault(standing, draft)
+        return [(draft, standing) for standing, draft in found.items() if id(draft) not in followed]
+
+    def _blind_starts(self, followed: set[int]) -> list[tuple[Draft, Standing]]:
+        """Two faults can each hide the other's mending. Then the nearest results and the likeliest edits must do."""
+        ran = [each for each in self._singles(followed) if each[1].ran >= self.start.ran]
+        nearest = sorted(ran, key=lambda each: each[1], reverse=True)
+        return list({id(each[0]): each for pair in zip(nearest, ran, strict=True) for each in pair}.values())
