@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice, product
 from typing import Any
 
@@ -17,6 +18,7 @@ _MOST = 96
 Convention = tuple[Slot, ...]
 
 
+@lru_cache(maxsize=1024)
 def _values(function: Function, slot: Slot) -> list[Any]:
     cases, k = function.cases_for(Role.SHORT, Role.FULL), slot.portion.argument
     given = (slot.portion.of(case.arguments) for case in cases if k < len(case.arguments))
@@ -33,8 +35,12 @@ def _has_vectors(function: Function, slot: Slot) -> bool:
 
 def usual(adapter: CallAdapter) -> list[Convention]:
     """Octave's shapes, then flat vectors; each with whole numbers as integers, and then as floats."""
-    function = adapter.function
-    is_split = any(slot.portion.cut == "element" for slot in adapter.slots)
+    return [*_usual(adapter.function, adapter.slots)]
+
+
+@lru_cache(maxsize=256)  # most of a class has the same parameters
+def _usual(function: Function, slots: Convention) -> list[Convention]:
+    is_split = any(slot.portion.cut == "element" for slot in slots)
 
     def form(slot: Slot, flat: bool, whole: bool) -> Slot:
         kind = kinds(function)[slot.portion.argument]
@@ -49,7 +55,7 @@ def usual(adapter: CallAdapter) -> list[Convention]:
         return replace(slot, shape="flat" if flat and _has_vectors(function, slot) else "own", holder=holder)
 
     settings = product((True, False) if is_split else (False, True), (True, False))
-    return list(dict.fromkeys(tuple(form(slot, *each) for slot in adapter.slots) for each in settings))
+    return list(dict.fromkeys(tuple(form(slot, *each) for slot in slots) for each in settings))
 
 
 def mixed(adapter: CallAdapter) -> list[Convention]:

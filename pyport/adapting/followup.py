@@ -32,7 +32,7 @@ def complete(bench: Bench, found: dict[Function, Candidates], draw: bool) -> Non
         if not trial.adapter.unreached and not trial.failure() and trial.cases[0].role is Role.SHORT:
             roles = [Role.EXTRA] * trial.mainly_right() + [Role.DRAWN] * (draw or not trial.mainly_right())
             bench.run(trial, evidence.function.cases_for(*roles))
-        if not all(trial.right()) and not evidence.function.knowledge.models_every_mistake:
+        if not all(trial.right()) and evidence.function.scored and not evidence.function.knowledge.models_every_mistake:
             _experiment(bench, evidence, trial)
 
 

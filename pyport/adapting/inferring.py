@@ -60,7 +60,7 @@ def _stages(subject: Subject, ways: list[CallAdapter]) -> Iterator[list[Trial]]:
     for way in ways[1:]:
         yield trials(way, [*conventions.carried_over(way, subject.siblings), *conventions.usual(way)])
     is_likely = subject.by_name or first.sure or len(ways) <= _MOST_BINDINGS_MIXED
-    if not (subject.tried and is_likely) or _is_wrong_in_any_shape(subject):
+    if not (subject.tried and is_likely and subject.function.scored) or _is_wrong_in_any_shape(subject):
         return
     for way in ways[:_MOST_BINDINGS_MIXED]:
         yield trials(way, conventions.mixed(way), usual=False)

@@ -26,7 +26,8 @@ def bindings(
         return []
     wanted = [Portion(k) for k in range(len(kinds(function)))]
     found = list(_bindings(function, scene, wanted, variables, others))
-    for k, kind in enumerate(kinds(function)):
+    has_its_names = [each.name for each in scene.definition.parameters] == [*function.parameters]
+    for k, kind in enumerate(() if has_its_names else kinds(function)):
         if kind is Kind.VECTOR and Kind.TABLE in kinds(function) and function.usual_case.arguments[k].size == 2:
             split = [*wanted[:k], Portion(k, "element", 1), Portion(k, "element", 0), *wanted[k + 1 :]]
             every = _bindings(function, scene, split, variables, others)

@@ -23,12 +23,12 @@ def parameters(function: Function) -> tuple[Parameter, ...]:
 
 
 def of_function(function: Function) -> Facts:
-    nodes = list(ast.walk(function))
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    own = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
+    nodes = _nodes(function)
+    variables = [node for node in nodes if isinstance(node, ast.Name)]
+    own = {name.id for name in variables if not isinstance(name.ctx, ast.Load)}
     own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     declared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
-    outer = ({name.id for name in names} - own) | declared
+    outer = ({name.id for name in variables} - own) | declared
     return Facts(
         _mentioned(nodes),
         frozenset(outer),
@@ -39,9 +39,21 @@ def of_function(function: Function) -> Facts:
     )
 
 
+def _nodes(root: ast.AST) -> list[ast.AST]:
+    """As ast.walk, which takes three times as long, but without operators and contexts."""
+    nodes = [root]
+    for node in nodes:
+        for name, value in vars(node).items():
+            if type(value) is list:
+                nodes += [item for item in value if isinstance(item, ast.AST)]
+            elif isinstance(value, ast.AST) and name not in ("ctx", "op"):
+                nodes.append(value)
+    return nodes
+
+
 def of_loop(loop: ast.For | ast.While) -> Facts:
-    nodes = list(ast.walk(loop))
-    header = list(ast.walk(loop.iter if isinstance(loop, ast.For) else loop.test))
+    nodes = _nodes(loop)
+    header = _nodes(loop.iter if isinstance(loop, ast.For) else loop.test)
     names = _mentioned(nodes)
     return Facts(names, names, _called(nodes), _numbers(nodes), any(map(_is_arithmetic, nodes)), _mentioned(header))
 
@@ -77,7 +89,7 @@ def _computes(function: Function, nodes: list[ast.AST]) -> bool:
     # A function may also hand all that it is given to another.
     given = {parameter.name for parameter in parameters(function)}
     calls = (node for node in nodes if isinstance(node, ast.Call))
-    passed_on = (_mentioned(list(ast.walk(call))) for call in calls if _last_name(call.func) not in _SIZING)
+    passed_on = (_mentioned(_nodes(call)) for call in calls if _last_name(call.func) not in _SIZING)
     return any(map(_is_arithmetic, nodes)) or any(given and given <= names for names in passed_on)
 
 
@@ -99,20 +111,21 @@ def _result_lines(nodes: list[ast.AST]) -> tuple[int, ...]:
     if not returns:
         return ()
     returned = max(returns, key=lambda node: node.lineno)
-    in_loops = [inner for node in nodes if isinstance(node, ast.For | ast.While) for inner in ast.walk(node)]
+    in_loops = [inner for node in nodes if isinstance(node, ast.For | ast.While) for inner in _nodes(node)]
+    looped, anywhere = _targets(in_loops), _targets(nodes)
     lines = (
-        max(_lines_setting(item, in_loops) or _lines_setting(item, nodes) or [item.lineno])
+        max(_lines_setting(item, looped) or _lines_setting(item, anywhere) or [item.lineno])
         for item in (returned.elts if isinstance(returned, ast.Tuple | ast.List) else [returned])
     )
     return (*lines, returned.lineno)
 
 
-def _lines_setting(item: ast.expr, nodes: list[ast.AST]) -> list[int]:
-    targets: list[ast.expr] = []
-    for node in nodes:
-        match node:
-            case ast.Name(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()) | ast.Attribute(attr="append"):
-                targets.append(node)
+def _targets(nodes: list[ast.AST]) -> list[ast.expr]:
+    places = (node for node in nodes if isinstance(node, ast.Name | ast.Subscript | ast.Attribute))
+    return [node for node in places if isinstance(node.ctx, ast.Store) or getattr(node, "attr", "") == "append"]
+
+
+def _lines_setting(item: ast.expr, targets: list[ast.expr]) -> list[int]:
     name = _root_name(item)
     return [target.lineno for target in targets if name and _root_name(target) == name]
 

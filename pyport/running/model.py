@@ -40,7 +40,7 @@ Cause = Literal[
     "outdated",  # a part of an older Python or library that is not imitated
     "reference",  # it imports pyport
 ]
-PASSES = 1000  # that one loop may make, with those of the loops within it, while a program is watched
+PASSES = 500  # that one loop may make, with those of the loops within it, while a program is watched
 
 
 @dataclass(frozen=True)

@@ -92,12 +92,24 @@ def _chosen(versions: list[Version]) -> Version:
         return best
     for version in (version for version in versions if _verdict(version) == "wrong"):
         for k, (ours, theirs) in enumerate(zip(best, version, strict=True)):
-            if theirs.wrong and ours.evidence and theirs.evidence and _is_plainly_meant(theirs):
+            if (
+                theirs.wrong
+                and _gives_numbers(theirs)
+                and ours.evidence
+                and theirs.evidence
+                and _is_plainly_meant(theirs)
+            ):
                 right, wrong = (f"{e.name} in {e.block.place}" for e in (ours.evidence, theirs.evidence))
                 why = f"{right} is right, but {wrong} is not, and nothing shows which is meant."
                 doubt = finding("rival-definitions", theirs.evidence.block.place, why)
                 return [*best[:k], uniform(ours.function, "unchecked", doubt, ours.evidence), *best[k + 1 :]]
     return best
+
+
+def _gives_numbers(assessed: Assessment) -> bool:
+    """Code that does not run at all is a draft, where other code does the job."""
+    trial = assessed.evidence and assessed.evidence.trial
+    return bool(trial and trial.seen() and not trial.failure() and not assessed.idle)
 
 
 def _is_plainly_meant(assessed: Assessment) -> bool:
@@ -113,9 +125,8 @@ def _with_variants(version: Version, dossier: Dossier) -> Version:
         for evidence in dossier.candidates[assessed.function].variants:
             variant = assess(evidence, dossier)
             faults = [each for each in variant.findings if not each.note]
-            has_numbers = evidence.trial and evidence.trial.seen() and not evidence.trial.failure() and not variant.idle
             is_worse = variant.wrong or ("fail" in variant.statuses and assessed.right)
-            if is_worse and has_numbers and not (assessed.wrong or assessed.unchecked or assessed.blank):
+            if is_worse and _gives_numbers(variant) and not (assessed.wrong or assessed.unchecked or assessed.blank):
                 assessed = variant
             elif not (variant.blank or variant.unchecked):
                 told = [replace(each, message=f"In {evidence.name}: {each.message}", note=True) for each in faults]
@@ -133,7 +144,7 @@ def _without_any(dossier: Dossier, scored: Version) -> Finding | None:
     if not text.strip():
         return finding("no-code", Place(), "It is empty.")
     began = any(PurePosixPath(name).stem in text for name in exercise.data)
-    if began and any(function.knowledge.done_otherwise for function in exercise.functions):
+    if began and not code.passed_over and any(function.knowledge.done_otherwise for function in exercise.functions):
         return None
     wanted = " or ".join(each.function.name for each in scored)
     return finding("no-functions", wanted=wanted, more=code.passed_over and f" {code.passed_over}")

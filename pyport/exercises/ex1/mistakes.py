@@ -207,7 +207,8 @@ def _story(seen: Sequence[Observation], thetas: list[Array], agrees: Agrees) -> 
         return ()
     probe = seen[0][0]
     # Trying every pair on a long case would take seconds.
-    for stories in (slips.SINGLES, slips.PAIRS)[: 1 + (probe.expected[HISTORY].size < 100)]:
+    pairs = slips.PAIRS if probe.source and not probe.by_port else slips.COMMON_PAIRS  # a case of its own comes once
+    for stories in (slips.SINGLES, pairs)[: 1 + (probe.expected[HISTORY].size < 100)]:
         endings = slips.endings(probe, stories)
         errors = (abs(endings - thetas[0]) / (abs(endings) + 1e-12)).max(axis=1)
         for row in np.flatnonzero(errors <= _SINGLE):

@@ -99,6 +99,7 @@ PAIRS: tuple[Story, ...] = (
     *((_ALONE[0], slip) for slip in SLIPS if slip.aspect == "start"),
     _ALONE[1:],
 )
+COMMON_PAIRS = tuple(pair for pair in PAIRS if all(slip.aspect in ("order", "steps", "scale") for slip in pair))
 
 
 @lru_cache(maxsize=64)
