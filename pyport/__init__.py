@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pyport.checking import record as record
     from pyport.classroom.grading import grade as grade
     from pyport.errors import PyportError as PyportError
+    from pyport.handouts.writing import handout as handout
     from pyport.lesson.fitting import fit as fit
     from pyport.lesson.parity import parity as parity
     from pyport.lesson.walkthrough import ex1 as ex1
@@ -34,6 +35,7 @@ _HOMES = {
     "grade": "classroom.grading",
     "gradientDescent": "port",
     "gradientDescentTol": "port",
+    "handout": "handouts.writing",
     "install_octave": "bridge.install",
     "normalEqn": "port",
     "parity": "lesson.parity",

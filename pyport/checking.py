@@ -5,15 +5,21 @@ Each makes its sandbox first and imports the rest afterwards, so that both load 
 
 import contextlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from pyport.errors import PyportError
 from pyport.errors import PyportError
 from pyport.result import Result
 from pyport.sandbox.host import Sandbox, Settings
 from pyport.sandbox.limits import Limits
 from pyport.values.tolerance import Tolerance
+
+if TYPE_CHECKING:
+    from pyport.running.model import Runner
 
 PathLike = str | os.PathLike[str]
 
@@ -24,8 +30,8 @@ def settings(python: PathLike | None, trust: bool, timeout: float, memory: int, 
 
 
 def check(
-    path: PathLike,
-    *,
+    path: PathLike | Callable[..., object],
+    *functions: Callable[..., object],
     exercise: PathLike | None = None,
     python: PathLike | None = None,
     trust: bool = False,
@@ -35,17 +41,37 @@ def check(
     memory: int = Limits.megabytes,
     draw: bool = False,
     explain: bool = False,
+    show_hidden: bool = False,
 ) -> Result:
-    """Judge one hand-in: a file, a notebook, a folder or a zip. `draw` gets a right descent's path for a page."""
-    with Sandbox(settings(python, trust, timeout, memory, path, exercise)) as sandbox:
-        from pyport.handin.files import open_handin
+    """Judge one hand-in: a file, a notebook, a folder or a zip; or your own functions, which run in this process.
+
+    `draw` gets a right descent's path for a page.
+    """
+    is_file = isinstance(path, str | os.PathLike)
+    if functions if is_file else not all(map(callable, (path, *functions))):
+        raise PyportError("check takes one path, or functions, as in pyport.check(computeCost, gradientDescent).")
+    if python and not is_file:
+        raise PyportError("Functions run in the Python that holds them, so python= does not apply.")
+    options = settings(python, trust, timeout, memory, None if callable(path) else path, exercise)
+    with contextlib.nullcontext() if callable(path) else Sandbox(options) as sandbox:
+        from pyport.exercise.hiding import revealed
+        from pyport.handin.files import HandIn, open_handin
         from pyport.judging import judge
-        from pyport.preparation import chosen_exercise, with_answers
+        from pyport.preparation import answered_alone, chosen_exercise, with_answers
+        from pyport.report.presenting import presented
         from pyport.running.sandboxed import SandboxRunner
 
-        handin = open_handin(Path(path))
-        task = with_answers(chosen_exercise(exercise, seed, points), sandbox)
-        return judge(handin, task, SandboxRunner(sandbox), draw, explain)
+        runner: Runner
+        if callable(path):
+            from pyport.running.live.runner import LiveRunner
+
+            handin, runner, draw = HandIn("Your functions", functions=(path, *functions)), LiveRunner(options.limits), True
+            task = answered_alone(chosen_exercise(exercise, seed, points), options)
+        else:
+            assert sandbox
+            handin, runner = open_handin(Path(path)), SandboxRunner(sandbox)
+            task = with_answers(chosen_exercise(exercise, seed, points), sandbox)
+        return presented(judge(handin, revealed(task) if show_hidden else task, runner, draw, explain))
 
 
 def compare(
@@ -68,17 +94,18 @@ def compare(
         from pyport.handin.files import open_handin
         from pyport.judging import judge
         from pyport.preparation import with_answers
+        from pyport.report.presenting import presented
         from pyport.running.sandboxed import SandboxRunner
 
         listed = [calls] if isinstance(calls, str) else calls
         exercise = from_reference(Path(reference), listed, setup, Tolerance(rtol, atol))
         handin = open_handin(Path(port), with_neighbours=True)
-        return judge(handin, with_answers(exercise, sandbox), SandboxRunner(sandbox), explain=explain)
+        return presented(judge(handin, with_answers(exercise, sandbox), SandboxRunner(sandbox), explain=explain))
 
 
 def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: float = Limits.seconds) -> list[Path]:
     """Record a live Octave's answers and traces into an exercise folder or, without one, into pyport itself."""
-    from pyport.exercise import answers
+    from pyport.exercise import answers, hiding
     from pyport.exercises.ex1.definition import parity_exercise
     from pyport.preparation import chosen_exercise
     from pyport.running import reference
@@ -88,6 +115,8 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
     with Sandbox(settings(None, trust, timeout, Limits.megabytes)) as sandbox:
         engine = partial(reference.replies, sandbox)
         for each in [chosen_exercise(exercise), *([] if exercise else [parity_exercise()])]:
+            if each.answered_by:
+                raise PyportError(f"{exercise} is a handout, whose answers are recorded already.")
             replies = answers.ask(each, engine)
             answered = answers.answered(each, replies, "live")  # raises if Octave failed anywhere
             assert each.answers_file
@@ -95,5 +124,5 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
             written.append(each.answers_file)
             if any(function.parts for function in each.functions):
                 with contextlib.suppress(PyportError):  # a run too slow to trace still has its answers
-                    written.append(Originals(answered).record(engine))
+                    written.append(Originals(hiding.visible(replace(answered, withheld=False))).record(engine))
     return written

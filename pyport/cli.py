@@ -6,13 +6,14 @@ import json
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pyport
 from pyport.classroom import SYSTEMS
-from pyport.errors import PyportError
+from pyport.errors import PyportError, PyportWarning
 from pyport.report.text import inert
 from pyport.result import Result
 from pyport.sandbox.limits import Limits
@@ -34,7 +35,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "trust" in options:  # judging multiplies no large matrices, and idle BLAS threads slow the hand-in
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        status = int(run(**options))
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", PyportWarning)
+            warnings.showwarning = lambda message, *_, **__: _warn(message)
+            status = int(run(**options))
         sys.stdout.flush()  # a full disk shows only now
         return status
     except PyportError as error:
@@ -168,6 +172,11 @@ def _explain(code: str | None) -> int:
     return PASSED
 
 
+def _handout(**options: Any) -> int:
+    _say(pyport.handout(**options))
+    return PASSED
+
+
 def _install_octave(if_missing: bool) -> int:
     from pyport.bridge.locate import find_octave
 
@@ -214,6 +223,12 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command("check", _check, "judge one hand-in", _exercise_options, _result_options, _sandbox_options)
     add("path", metavar="PATH", help="a .py, .ipynb or .m file, a folder or a zip")
+    add("--show-hidden", action="store_true", help="show hidden cases and withheld originals: not for students")
+
+    add = command("handout", _handout, "write the folder that students get", _trust_options)
+    add("--exercise", metavar="DIR", help="an exercise folder (default: ex1)")
+    add("--out", required=True, metavar="DIR", help="a new or an empty folder, or an earlier handout")
+    add("--no-reference", dest="reference", action="store_false", help="withhold the .m files, in feedback too")
 
     add = command("grade", _grade, "judge a whole class", _exercise_options, _sandbox_options)
     add("source", metavar="SOURCE", help="a bulk download, or a folder with a file or folder for each student")

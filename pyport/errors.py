@@ -5,6 +5,10 @@ class PyportError(Exception):
     """Something that the user can put right; the message says what."""
 
 
+class PyportWarning(UserWarning):
+    """Something that the user should know, though the work goes on."""
+
+
 class Interrupted(PyportError):
     """The machine, and not the hand-in, stopped a run."""
 

@@ -2,18 +2,21 @@
 
 import hashlib
 import traceback
+from dataclasses import replace
 
 from pyport.adapting.bench import Bench
+from pyport.adapting.evidence import Dossier
 from pyport.adapting.gathering import gather
 from pyport.bridge import mfile
 from pyport.bridge.locate import OctaveUnusable
 from pyport.errors import Interrupted, PyportError
+from pyport.exercise import hiding
 from pyport.exercise.model import Exercise
 from pyport.findings import finding
 from pyport.handin import python
 from pyport.handin.code import Code
 from pyport.handin.files import HandIn, Refused
-from pyport.result import Place, Result
+from pyport.result import Place, Result, Status
 from pyport.running.model import Runner
 from pyport.verdict.decision import decide, unchecked
 from pyport.verdict.excerpts import with_code
@@ -41,15 +44,20 @@ def judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool = False
         return result
 
 
-def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, explain: bool) -> Result:
+def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain: bool) -> Result:
+    exercise = hiding.visible(whole)  # what is never given to the judge cannot be in its findings
     if handin.refusal:
         raise Refused(handin.refusal)
-    if not handin.code:
+    if not (handin.code or handin.functions):
         others = ", ".join([*handin.others, *handin.data][:5])
         why = f"There is no .py, .ipynb or .m file, only {others}." if others else "It is empty."
         return unchecked(handin.name, exercise, finding("no-code", Place(), why))
     code = _read(handin, exercise)
-    if _is_the_reference(code, exercise):
+    if exercise.needs_python and code.language != "python":
+        parts: dict[str, Status] = dict.fromkeys(exercise.points, "missing")
+        result = unchecked(handin.name, exercise, finding("needs-python"))
+        return with_code(replace(result, verdict="unfinished", parts=parts), exercise, code)
+    if _is_the_reference(code, whole):
         why = "Its functions are the exercise's own .m files, handed back"
         return with_code(unchecked(handin.name, exercise, finding("imports-reference", Place(), why)), exercise, code)
     seed = hashlib.sha256("\0".join(code.texts.values()).encode(errors="replace")).digest()
@@ -58,6 +66,7 @@ def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, expla
         bench = Bench(exercise, code, session, runner.limits, seed)
         dossier = gather(bench, draw)
         result = decide(handin.name, dossier)
+        result = _with_hidden_cases(result, whole, bench, dossier)
     finally:
         session.close()
     if explain:
@@ -67,8 +76,28 @@ def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, expla
     return with_code(result, exercise, code)
 
 
+def _with_hidden_cases(result: Result, whole: Exercise, bench: Bench, dossier: Dossier) -> Result:
+    """This must be the last use of the session."""
+    cases = hiding.hidden_cases(whole)
+    if not cases:
+        return result
+    from pyport.adapting.hidden import statuses
+    from pyport.verdict.hidden import amended, passed_outputs
+
+    bench.session.close()  # so that nothing is left of the ways and edits that were tried
+    for evidence in (each for found in dossier.candidates.values() for each in (*found.main, *found.variants)):
+        if evidence.function.name in cases and (outputs := passed_outputs(result, evidence)):
+            found = statuses(bench, evidence, cases[evidence.function.name], outputs)
+            result = amended(result, evidence, dict(zip(outputs, found, strict=True)))
+    return result
+
+
 def _read(handin: HandIn, exercise: Exercise) -> Code:
     """The course's own .m files often lie beside a port, and must not pass for it."""
+    if handin.functions:
+        from pyport.running.live import source
+
+        return source.read(handin.functions, exercise.data)
     in_octave = [file.lower().endswith(".m") for file in handin.code]
     code = None if all(in_octave) else python.read(handin, exercise.data)
     if code is None or (any(in_octave) and not code.texts and not code.problems):
@@ -81,6 +110,6 @@ def _read(handin: HandIn, exercise: Exercise) -> Code:
 
 
 def _is_the_reference(code: Code, exercise: Exercise) -> bool:
-    originals = [exercise.sources[function.name] for function in exercise.functions if function.scored]
+    originals = [exercise.sources.get(function.name, "") for function in exercise.functions if function.scored]
     texts = code.texts.values() if code.language == "octave" else ()
-    return all(any(mfile.same_code(original, text) for text in texts) for original in originals)
+    return all(any(original and mfile.same_code(original, text) for text in texts) for original in originals)

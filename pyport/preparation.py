@@ -3,17 +3,21 @@
 import contextlib
 import os
 import re
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from pyport.bridge import protocol
 from pyport.bridge.locate import require_octave
-from pyport.errors import PyportError
+from pyport.errors import PyportError, PyportWarning
 from pyport.exercise import answers
-from pyport.exercise.model import Exercise
+from pyport.exercise.model import Exercise, Function
 from pyport.resources import cache_folder
-from pyport.sandbox.host import Sandbox
+from pyport.sandbox.host import Sandbox, Settings
+
+_NOT_REDRAWN = "--seed has nothing to redraw."
 
 
 def chosen_exercise(
@@ -28,6 +32,13 @@ def chosen_exercise(
         from pyport.exercise.folder import read_exercise
 
         exercise = read_exercise(Path(folder))
+        if exercise.built_in:
+            from pyport.exercises.ex1.definition import with_knowledge
+
+            exercise = with_knowledge(exercise)
+    if seed is not None and exercise.answered_by:
+        warnings.warn(f"{_NOT_REDRAWN} A handout has only its recorded cases.", PyportWarning, stacklevel=3)
+        seed = None
     return _with_points(exercise if seed is None else answers.seeded(exercise, seed), points or {})
 
 
@@ -45,9 +56,40 @@ def _with_points(exercise: Exercise, points: Mapping[str, float]) -> Exercise:
     return replace(exercise, functions=functions)
 
 
+def answered_alone(exercise: Exercise, settings: Settings) -> Exercise:
+    """For a caller with no sandbox. Recorded answers need none, so they serve on any system."""
+    if recorded := _recorded(exercise):
+        return recorded
+    with Sandbox(settings) as sandbox:
+        return with_answers(exercise, sandbox)
+
+
+def _recorded(exercise: Exercise) -> Exercise | None:
+    return exercise if exercise.answered_by else answers.load(exercise, exercise.answers_file)
+
+
+def _say_what_stays(seeded: Exercise, unseeded: Exercise) -> None:
+    """Going by the values, since a setup may draw nothing, or set a seed of its own."""
+
+    def arguments(function: Function) -> list[str]:
+        return [protocol.literal(case.arguments) for case in function.cases]
+
+    pairs = zip(seeded.functions, unseeded.functions, strict=True)
+    same = [new.name for new, old in pairs if new.scored and arguments(new) == arguments(old)]
+    why = "Draw arguments with rand, randn or randi, and set no seed in the setup."
+    if len(same) == sum(function.scored for function in seeded.functions):
+        warnings.warn(f"{_NOT_REDRAWN} Every case is as it was. {why}", PyportWarning, stacklevel=4)
+    elif same:
+        warnings.warn(f"--seed has nothing to redraw for {', '.join(same)}. {why}", PyportWarning, stacklevel=4)
+
+
 def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
     """Take the answers from the exercise's recording, else from an earlier run, else from a live Octave."""
-    if recorded := answers.load(exercise, exercise.answers_file):
+    if exercise.unseeded:
+        seeded = with_answers(replace(exercise, unseeded=None), sandbox)
+        _say_what_stays(seeded, with_answers(exercise.unseeded, sandbox))
+        return seeded
+    if recorded := _recorded(exercise):
         return recorded
     need = "These cases have no recorded answers."
     if exercise.answers_file:

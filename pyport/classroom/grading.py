@@ -18,7 +18,7 @@ from pyport.classroom.publishing import publish
 from pyport.classroom.store import Store
 from pyport.classroom.student import Label, Student
 from pyport.errors import PyportError
-from pyport.exercise import answers
+from pyport.exercise import answers, hiding
 from pyport.exercise.model import Exercise
 from pyport.findings import finding
 from pyport.handin.files import HandIn, composed, gather
@@ -158,6 +158,7 @@ def _basis(exercise: Exercise, sandbox: Sandbox) -> bytes:
     libraries = [(path, os.stat(path).st_mtime_ns) for path in sandbox.libraries() if os.path.exists(path)]
     options = sandbox.settings.python, sandbox.settings.trust, sandbox.settings.limits
     scoring = [function.parts for function in exercise.functions], exercise.tolerance
+    digest.update(repr((answers.key(hiding.visible(exercise)), exercise.withheld, exercise.needs_python)).encode())
     digest.update(repr((answers.key(exercise), scoring, options, libraries, find_octave())).encode())
     return digest.digest()
 

@@ -22,6 +22,8 @@ _COMPARABLE = "Numbers, logicals, strings, structs and cells can be compared."
 
 def key(exercise: Exercise) -> str:
     """A digest of the .m files, the data, the setup and the calls, whatever their line ends."""
+    if exercise.recorded_as:
+        return exercise.recorded_as
     data = {name: hashlib.sha256(b.replace(b"\r\n", b"\n")).hexdigest() for name, b in exercise.data.items()}
     calls = [[f.name, case.source] for f in exercise.functions for case in f.cases]
     basis = json.dumps([dict(exercise.sources), data, exercise.setup, calls], sort_keys=True)
@@ -50,7 +52,7 @@ def seeded(exercise: Exercise, seed: int) -> Exercise:
     """The exercise with fresh random numbers, for which nothing is recorded."""
     if not 0 <= seed < 2**32:
         raise PyportError(f"The seed must be from 0 to {2**32 - 1}.")
-    return replace(exercise, setup=f"{seeding(seed + 1)}\n{exercise.setup}", answers_file=None)
+    return replace(exercise, setup=f"{seeding(seed + 1)}\n{exercise.setup}", answers_file=None, unseeded=exercise)
 
 
 def answered(exercise: Exercise, replies: list[str], how: str) -> Exercise:

@@ -15,6 +15,7 @@ from pyport.values.tolerance import Tolerance
 
 FORMAT = 1
 ANSWERS = "answers.json"
+WITHHELD = "reference-withheld.txt"  # left by `handout --no-reference`
 
 
 class _BadKey(Exception):
@@ -31,6 +32,10 @@ def read_exercise(folder: Path, originals: Path | None = None, data: Path | None
         table = tomllib.loads(mfile.decode(file.read_bytes()))
     except (ValueError, RecursionError) as error:  # tomllib lets Python's limit on the digits of a number through
         raise PyportError(f"{file}: {str(error).partition('; use sys.')[0]}") from None
+    if table.get("handout") is True:
+        from pyport.exercise import recorded
+
+        return recorded.read(file.with_name(ANSWERS))
     try:
         return _exercise(table, file.parent, originals or file.parent, data or file.parent)
     except _BadKey as error:
@@ -40,7 +45,7 @@ def read_exercise(folder: Path, originals: Path | None = None, data: Path | None
 def _exercise(table: dict[str, Any], folder: Path, originals: Path, data_folder: Path) -> Exercise:
     if table.get("format") != FORMAT or isinstance(table["format"], bool):
         raise _BadKey("format", f"must be {FORMAT}, the format that this pyport reads")
-    _only(table, "", ("format", "title", "setup", "rtol", "atol", "functions"))
+    _only(table, "", ("format", "title", "setup", "rtol", "atol", "language", "functions"))
     title = _typed(table.get("title", folder.resolve().name), "title", str, "text")
     setup = _typed(table.get("setup", ""), "setup", str, "text")
     tolerance = Tolerance(**{key: _amount(table[key], key) for key in ("rtol", "atol") if key in table})
@@ -52,12 +57,14 @@ def _exercise(table: dict[str, Any], folder: Path, originals: Path, data_folder:
     code = [setup, *listed, *(case.source for function in functions for case in function.cases)]
     sources = mfile.needed(sources, code)
     data = named_files([*code, *sources.values()], data_folder)
-    return Exercise(title, sources, data, setup, functions, tolerance, folder / ANSWERS)
+    exercise = Exercise(title, sources, data, setup, functions, tolerance, folder / ANSWERS)
+    needs_python = _chosen(table.get("language", "any"), "language", {"any": False, "python": True})
+    return replace(exercise, needs_python=needs_python, withheld=(folder / WITHHELD).exists())
 
 
 def _function(name: str, entry: Any, sources: dict[str, str]) -> Function:
     key = f"functions.{name}"
-    _only(_typed(entry, key, dict, "a table"), f"{key}.", ("calls", "points", "parts", "minor", "need"))
+    _only(_typed(entry, key, dict, "a table"), f"{key}.", ("calls", "hidden", "points", "parts", "minor", "need"))
     try:
         signature = signature_of(sources, name)
     except PyportError as error:
@@ -69,6 +76,7 @@ def _function(name: str, entry: Any, sources: dict[str, str]) -> Function:
         cases = tuple(_case(name, call, f"{key}.calls.") for call in calls)
     except PyportError as error:
         raise _BadKey(f"{key}.calls", error) from None
+    cases += _hidden(name, entry.get("hidden", []), f"{key}.hidden")
 
     outputs, points = signature.outputs, entry.get("points", 1)
     if isinstance(points, dict):
@@ -93,15 +101,25 @@ def _function(name: str, entry: Any, sources: dict[str, str]) -> Function:
     return Function(name, signature.parameters, outputs, parts, cases, absence)
 
 
+def _hidden(name: str, calls: Any, key: str) -> tuple[Case, ...]:
+    if not (isinstance(calls, list) and all(isinstance(call, str) for call in calls)):
+        raise _BadKey(key, f'must be a list of calls, such as ["{name}(1)"]')
+    try:
+        return tuple(replace(case_of(name, call), role=Role.HIDDEN) for call in calls)
+    except PyportError as error:
+        raise _BadKey(key, error) from None
+
+
 def _case(name: str, entry: str | dict[str, Any], prefix: str) -> Case:
     if isinstance(entry, str):
         return case_of(name, entry)
     _only(entry, prefix, ("call", "label", "role", "may_stop"))
     case = case_of(name, _typed(entry.get("call"), f"{prefix}call", str, "text"))
+    roles = {role.name.lower(): role for role in Role if role is not Role.HIDDEN}
     return replace(
         case,
         label=_typed(entry.get("label", case.label), f"{prefix}label", str, "text"),
-        role=_chosen(entry.get("role", "full"), f"{prefix}role", {role.name.lower(): role for role in Role}),
+        role=_chosen(entry.get("role", "full"), f"{prefix}role", roles),
         may_stop=_typed(entry.get("may_stop", False), f"{prefix}may_stop", bool, "true or false"),
     )
 

@@ -108,7 +108,7 @@ class Function:
         return (self.cases_for(Role.USUAL) or self.cases)[0]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Exercise:
     title: str
     sources: Mapping[str, str]  # the reference .m files
@@ -119,6 +119,11 @@ class Exercise:
     answers_file: Path | None = None
     exact_outputs: bool = False  # outputs in another order or orientation fail
     answered_by: str = ""
+    needs_python: bool = False
+    withheld: bool = False  # whether students may not see the .m files
+    recorded_as: str = ""  # the key of its answers, once the .m files have been taken out
+    built_in: bool = False  # ex1, or its handout
+    unseeded: "Exercise | None" = None  # what it was before --seed
 
     @property
     def points(self) -> dict[str, float]:

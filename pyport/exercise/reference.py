@@ -14,7 +14,7 @@ from pyport.values.tolerance import Tolerance
 MAX_DATA_BYTES = 100 * 10**6
 
 
-def _file_names(code: str) -> list[str]:
+def file_names(code: str) -> list[str]:
     """Each string, and the file in each `load file`."""
     names, loading = [], False
     for token in lexer.code_tokens(code):
@@ -40,7 +40,7 @@ def _read(path: Path) -> bytes:
 
 def named_files(code: Iterable[str], folder: Path) -> dict[str, bytes]:
     """The files inside a folder that the code names: all that a confined Octave will be given."""
-    paths = (_existing(name, folder) for text in code for name in _file_names(text))
+    paths = (_existing(name, folder) for text in code for name in file_names(text))
     inside = [path for path in paths if path and path.resolve().is_relative_to(folder.resolve())]
     return {
         Path(os.path.relpath(path, folder)).as_posix(): _read(path)
@@ -61,7 +61,7 @@ def from_reference(file: Path, calls: Sequence[str], setup: str, tolerance: Tole
     data: dict[str, bytes] = {}
 
     def brought_in(code: str) -> str:
-        for name in _file_names(code):
+        for name in file_names(code):
             if path := _existing(name, Path()) or _existing(name, file.parent):
                 staged = path.name if Path(name).name == name else f"brought{len(data)}/{path.name}"
                 data[staged] = _read(path)

@@ -234,6 +234,15 @@ FAULTS = {
         "{name} needed more than {megabytes} MB on {case}. Look for a list or an array that grows without end.",
     ),
     "syntax-error": Entry("the function cannot be read", "{name}, or a part that it needs, cannot be read ({error})."),
+    "hidden-case": Entry(
+        "it fails on a hidden case",
+        "{name} gives the right {outputs} in every visible case, but not in every hidden one. Look for what it takes "
+        "for granted: a size, a constant, a sign, or that there are no ties.",
+    ),
+    "needs-python": Entry(
+        "it is in Octave, and the exercise asks for Python",
+        "This exercise is to be done in Python, and only .m files were handed in.",
+    ),
     "unfinished": Entry("a function is still blank, or not written yet", "{}"),
     "function-missing": Entry("one of the functions is not there", "There is no function like {name}."),
     "output-missing": Entry(

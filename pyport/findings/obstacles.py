@@ -27,6 +27,11 @@ OBSTACLES = {
         "{name} is right on short cases, but too slow for the long one.",
         step="Raise --timeout.",
     ),
+    "hidden-unchecked": Entry(
+        "the hidden cases could not be put to it",
+        "{name} is right in the visible cases, but the hidden ones could not be run to their end.",
+        step="`pyport check --show-hidden` says why; do not pass its output on.",
+    ),
     "no-octave": Entry("it is in Octave, and there is none here", "{}"),
     "no-code": Entry("it holds no code", "{}", step=_AGAIN),
     "unreadable": Entry("a file cannot be read", "{file} cannot be read: {why}.", step=_AGAIN),

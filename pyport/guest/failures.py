@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 UNIT = "<hand-in %d>"
 _MOST_FRAMES = 6
+other_clock: Any = None  # what start_clock calls in a process that is not ours to send signals in
 _MISFITS = (ValueError, IndexError, TypeError, KeyError, AssertionError, ZeroDivisionError)
 _OUTDATED = re.compile(
     r"name '(unicode|long|basestring|execfile|cmp)' is not defined"
@@ -35,7 +36,9 @@ def start_clock(seconds: float) -> None:
     def stop(*_: Any) -> None:
         raise Timeout
 
-    if hasattr(signal, "setitimer"):
+    if other_clock:
+        other_clock(seconds)
+    elif hasattr(signal, "setitimer"):
         signal.signal(signal.SIGPROF, stop)
         signal.setitimer(signal.ITIMER_PROF, seconds)
 

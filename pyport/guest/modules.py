@@ -66,8 +66,10 @@ class Modules:
         if key in local or _below(key, local):
             return self._package(key if fromlist else key.split(".")[0], local)
         if name.split(".")[0] == "pyport":
-            self.watcher.note(failures.mishap("reference"))
-            return stand_ins.absent(name, lambda _: self.watcher.note(failures.mishap("reference")))
+            reference = stand_ins.Checker(name, lambda _: self.watcher.note(failures.mishap("reference")))
+            if name != "pyport" or "*" in (fromlist or ()):
+                self.watcher.note(failures.mishap("reference"))
+            return reference
         module = stand_ins.for_display(name if fromlist else name.split(".")[0])
         if module is not None:
             return module

@@ -68,6 +68,17 @@ class Absent(Nothing):
         return self
 
 
+class Checker(Absent):
+    """pyport itself. A starter ends by calling its `check`, which is harmless; to take anything else is not."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "check":
+            return NOTHING
+        found = super().__getattr__(name)
+        self._on_use(self._module)
+        return found
+
+
 def _course_data() -> tuple[Any, Any]:
     """What utils.load_data gives in the 2022 course."""
     table = np.loadtxt(data.main_name(), delimiter=",")

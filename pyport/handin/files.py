@@ -56,6 +56,7 @@ class HandIn:
     left_beside: Collection[str] = ()  # the names of modules beside a single file that were not read
     refusal: str | None = None
     ages: dict[str, int] = field(default_factory=dict)
+    functions: Sequence[Callable[..., object]] = ()  # live ones, in place of files
 
 
 def is_debris(name: str) -> bool:

@@ -22,7 +22,7 @@ def follow(bench: Bench, trial: Trial, engine: Engine) -> Trail | None:
     """None if either side cannot be traced, as when the original's trace was not recorded and there is no Octave."""
     originals, function, adapter = Originals.of(bench.exercise), trial.function, trial.adapter
     failing = failing_cases(trial)
-    if not failing:
+    if not (failing and bench.exercise.sources):
         return None
     case = next((case for case in failing if originals.stock(function, case)), failing[0])
     if isinstance(adapter, CallAdapter):

@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterator
 
 from pyport.errors import Interrupted
+from pyport.running.hosting import Host
 from pyport.running.model import Failure
 from pyport.sandbox import limits
-from pyport.sandbox.host import Sandbox
 from pyport.sandbox.job import FROM_OUTSIDE, Ended
 
 _CAUSES = {
@@ -17,7 +17,7 @@ _CAUSES = {
 }
 
 
-def failure_of(sandbox: Sandbox, ended: Ended) -> Failure:
+def failure_of(sandbox: Host, ended: Ended) -> Failure:
     """Finish the job and say what the hand-in did. If it was the machine's doing, raise Interrupted."""
     status = sandbox.finish(grace=not ended.cause)
     if ended.cause == "paused" or (not ended.cause and status in FROM_OUTSIDE):

@@ -11,10 +11,10 @@ from pyport.handin.python import PythonCode
 from pyport.handin.python_reach import statements_behind
 from pyport.running import python_program
 from pyport.running.ending import failure_of, untrusted
+from pyport.running.hosting import Guest, Host
 from pyport.running.model import PASSES, Call, Failure, LoopOutcome, Outcome, Rerun, Scene, Watched
 from pyport.running.python_replies import Reader
-from pyport.sandbox.host import Sandbox
-from pyport.sandbox.job import Ended, Job
+from pyport.sandbox.job import Ended
 
 if TYPE_CHECKING:
     from pyport.tracing.steps import Trace
@@ -27,13 +27,13 @@ _IMPORT_SECONDS = 10  # a statement may be an import, which --timeout is not abo
 
 
 class PythonSession:
-    def __init__(self, sandbox: Sandbox, code: PythonCode) -> None:
-        self.sandbox, self.code, self.limits = sandbox, code, sandbox.settings.limits
+    def __init__(self, sandbox: Host, code: PythonCode) -> None:
+        self.sandbox, self.code, self.limits = sandbox, code, sandbox.limits
         self.reader = Reader(code)
         self._programs: dict[str, python_program.Program] = {}
         self._patient: set[str] = set()
         self._skipped: list[Any] = []  # statements that ended the process
-        self._job: Job | None = None
+        self._job: Guest | None = None
         self._loaded: set[str] = set()
         self._watched: set[str] = set()
         self._sent: dict[int, Any] = {}  # by id; holding each object keeps its id unique
@@ -152,7 +152,7 @@ class PythonSession:
             self._programs[file] = python_program.describe(self.code, file, self.reader.units)
         return self._programs[file]
 
-    def _started(self, file: str) -> Job:
+    def _started(self, file: str) -> Guest:
         """The process, holding all that a program needs."""
         program = self._program(file)
         job = self._job = self._job or self.sandbox.start(program.libraries)

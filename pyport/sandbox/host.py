@@ -45,7 +45,7 @@ class Sandbox:
     """Python starts loading as soon as this is made, while the caller gets on with other things."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        self.settings, self.limits = settings, settings.limits
         self._python = _interpreter(settings.python)
         self._ruleset = None if settings.trust else linux.Ruleset([str(PACKAGE), *settings.hidden])
         self._root = Path(tempfile.mkdtemp(prefix="pyport-"))

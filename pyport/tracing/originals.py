@@ -123,6 +123,12 @@ class Originals:
         _write(file, kept)
         return file
 
+    def recorded(self) -> bytes:
+        """A file of the recorded traces of this exercise's cases, and of no others."""
+        file = self.exercise.answers_file
+        keys = (self._key(function, case) for function in self.exercise.functions for case in function.cases)
+        return _content({key: log for key in keys if file and (log := self._read(file.with_name(FILE), key))})
+
     def _run(
         self, wanted: Sequence[tuple[Function, Case]], engine: answers.Engine, also: str = ""
     ) -> tuple[dict[Case, Log], list[str]]:
@@ -171,7 +177,11 @@ def _cached(key: str) -> Path:
 
 
 def _write(file: Path, logs: Mapping[str, Log]) -> None:
+    write_atomically(file, _content(logs))
+
+
+def _content(logs: Mapping[str, Log]) -> bytes:
     arrays: dict[str, Any] = {f"{key}-{name}": getattr(log, name) for key, log in logs.items() for name in _ARRAYS}
     content = io.BytesIO()
     np.savez_compressed(content, about="Traces recorded from a real Octave by pyport.", **arrays)
-    write_atomically(file, content.getvalue())
+    return content.getvalue()

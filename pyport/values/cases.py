@@ -16,6 +16,7 @@ class Role(Enum):
     USUAL = auto()  # is not run, but has the values that an author is likeliest to have fixed
     EXTRA = auto()  # goes beyond the exercise, so a failure is only a note
     DRAWN = auto()  # only feeds a chart
+    HIDDEN = auto()  # decides, but is run last, and nothing of it is shown
 
 
 @dataclass(frozen=True, eq=False)

@@ -85,7 +85,7 @@ def _originals(result: Result, exercise: Exercise) -> Iterator[Excerpt]:
     owners = {name: name for name in functions}
     for function in functions:
         owners = dict.fromkeys(mfile.needed(exercise.sources, [function]), function) | owners
-    for name in sorted(owners, key=lambda name: name not in functions):
+    for name in sorted(filter(exercise.sources.__contains__, owners), key=lambda name: name not in functions):
         source = exercise.sources[name]
         last = max((each.last_line for each in mfile.signatures(source)), default=None)
         yield Excerpt(Place(f"{name}.m", None, 1), source.split("\n")[:last], owners[name])

@@ -19,7 +19,11 @@ houses = load('ex1data2.txt'); X3 = [ones(47, 1), featureNormalize(houses(:, 1:2
 
 def ex1_exercise() -> Exercise:
     """What `check` and `grade` ask of a hand-in."""
-    exercise = read_exercise(_FOLDER, ORIGINALS, DATA)
+    return with_knowledge(replace(read_exercise(_FOLDER, ORIGINALS, DATA), built_in=True))
+
+
+def with_knowledge(exercise: Exercise) -> Exercise:
+    """For ex1 itself, and for its handout."""
     known = zip(exercise.functions, (Cost(), Descent(), Normalization(), NormalEquation()), strict=True)
     return replace(exercise, functions=tuple(replace(function, knowledge=each) for function, each in known))
 

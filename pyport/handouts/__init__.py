@@ -1,0 +1,1 @@
+"""What students get, and how good its cases are."""

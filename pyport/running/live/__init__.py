@@ -1,0 +1,1 @@
+"""The caller's own functions, run in this very process: for a notebook, on any system."""
