@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pyport.errors import PyportError
-from pyport.errors import PyportError
 from pyport.result import Result
 from pyport.sandbox.host import Sandbox, Settings
 from pyport.sandbox.limits import Limits
@@ -65,7 +64,11 @@ def check(
         if callable(path):
             from pyport.running.live.runner import LiveRunner
 
-            handin, runner, draw = HandIn("Your functions", functions=(path, *functions)), LiveRunner(options.limits), True
+            handin, runner, draw = (
+                HandIn("Your functions", functions=(path, *functions)),
+                LiveRunner(options.limits),
+                True,
+            )
             task = answered_alone(chosen_exercise(exercise, seed, points), options)
         else:
             assert sandbox

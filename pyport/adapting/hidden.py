@@ -18,9 +18,7 @@ from pyport.values.cases import Case
 _NOT_ITS_FAULT = ("absent", "guessed", "blocked", "outdated", "reference", "timeout")
 
 
-def statuses(
-    bench: Bench, evidence: Evidence, hidden: Sequence[Case], outputs: Sequence[int]
-) -> list[Status]:
+def statuses(bench: Bench, evidence: Evidence, hidden: Sequence[Case], outputs: Sequence[int]) -> list[Status]:
     """For these outputs."""
     found = []
     try:
@@ -49,11 +47,7 @@ def _adapters(evidence: Evidence, hidden: Sequence[Case]) -> Iterator[CallAdapte
 
 
 def _tried(
-    bench: Bench,
-    evidence: Evidence,
-    adapter: CallAdapter,
-    hidden: Sequence[Case],
-    outputs: Sequence[int]
+    bench: Bench, evidence: Evidence, adapter: CallAdapter, hidden: Sequence[Case], outputs: Sequence[int]
 ) -> list[Status] | None:
     """The visible cases come first, as they did in Octave. None if this adapter does not pass those."""
     assert evidence.trial

@@ -32,7 +32,7 @@ OBSTACLES = {
         "{name} is right in the visible cases, but the hidden ones could not be run to their end.",
         step="`pyport check --show-hidden` says why; do not pass its output on.",
     ),
-    "no-octave": Entry("it is in Octave, and there is none here", "{}"),
+    "no-octave": Entry("it is in Octave, and there is none here", "{}", step="Check it again once there is one."),
     "no-code": Entry("it holds no code", "{}", step=_AGAIN),
     "unreadable": Entry("a file cannot be read", "{file} cannot be read: {why}.", step=_AGAIN),
     "refused": Entry("it is past a limit, or reaches outside itself", "{}", step=_AGAIN),

@@ -20,7 +20,9 @@ from pyport.sandbox.host import Settings
 from pyport.sandbox.limits import Limits
 from pyport.tracing import originals
 
-_TOML = f"# Written by `pyport handout`. The cases and their answers are in {ANSWERS}.\nformat = {FORMAT}\nhandout = true\n"
+_TOML = (
+    f"# Written by `pyport handout`. The cases and their answers are in {ANSWERS}.\nformat = {FORMAT}\nhandout = true\n"
+)
 _WITHHELD = """`pyport handout --no-reference` wrote this file. While it is here, no handout and no feedback shows the
 .m files of this exercise. Delete it to show them again.
 """
