@@ -75,7 +75,8 @@ def _sizes(names: list[str], values: tuple[Any, ...]) -> str:
     def size(value: Any) -> str:
         if isinstance(value, np.ndarray):
             return "a number" if value.size == 1 else " x ".join(map(str, value.shape))
-        return {str: "text", dict: "a dict"}.get(type(value), "a list" if isinstance(value, list) else "a function")
+        words = ((str, "text"), (dict, "a dict"), (list, "a list"))
+        return next((word for kind, word in words if isinstance(value, kind)), "a function")
 
     return ", ".join(f"{name} ({size(value)})" for name, value in zip(names, values, strict=False))
 

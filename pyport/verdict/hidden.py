@@ -31,7 +31,7 @@ def amended(result: Result, evidence: Evidence, statuses: Mapping[int, Status]) 
         return result
     findings = sorted([*result.findings, replace(found, note=not function.scored)], key=lambda each: each.note)
     if not function.scored:
-        extras = result.extras | {function.name: "fail" if failed else "unchecked"}
+        extras: dict[str, Status] = result.extras | {function.name: "fail" if failed else "unchecked"}
         return replace(result, findings=findings, extras=extras)
     verdict = result.verdict
     if "unchecked" in statuses.values():

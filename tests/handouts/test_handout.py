@@ -35,7 +35,7 @@ def test_the_handout_of_ex1_keeps_its_modelled_mistakes(tmp_path, check, no_octa
     folder = without_originals(tmp_path / "out")
     assert check(RIGHT, exercise=folder).verdict == "faithful"
     handed, own = check(WRONG, exercise=folder), check(WRONG)
-    assert mistakes(handed) == ["step-count"]
+    assert mistakes(handed) == ["steps-off-by-one"]
     assert handed.to_json() == own.to_json()
 
 
@@ -52,7 +52,8 @@ def test_a_filled_starter_checks_itself_and_passes_the_grader(tmp_path, logistic
     starter = tmp_path / "out/starter.py"
     text = starter.read_text()
     assert 'def costFunctionReg(theta, X, y, lambda_):\n    """COSTFUNCTIONREG Mean log loss and its gradient' in text
-    starter.write_text((LOGISTIC / "port.py").read_text() + text[text.index("if __name__") :])
+    right = (LOGISTIC / "port.py").read_text().replace("lambda_ * theta)", "lambda_ * np.vstack([[0], theta[1:]]))")
+    starter.write_text(right + text[text.index("if __name__") :])
     done = subprocess.run([sys.executable, starter], capture_output=True, text=True, cwd=tmp_path, timeout=60)
     assert "score 10 of 10" in done.stdout, done.stderr
     graded = pyport.check(starter, exercise=logistic)
@@ -76,7 +77,7 @@ def test_anything_but_check_is_still_the_reference(check, taking):
 
 def test_withheld_originals_stay_out_of_the_handout_and_of_later_feedback(tmp_path, logistic, check):
     wrong = (LOGISTIC / "port.py").read_text().replace("1 + np.exp", "2 + np.exp")
-    assert "penalised&#39; * penalised" in pages.feedback(check(wrong, exercise=logistic)).replace("</span>", "")
+    assert "Squeeze each element" in pages.feedback(check(wrong, exercise=logistic))
     pyport.handout(tmp_path / "out", exercise=logistic)
     assert "withheld" in str(pyport.handout(tmp_path / "out", exercise=logistic, reference=False))
     assert not list(tmp_path.glob("out/*.m"))
@@ -84,7 +85,7 @@ def test_withheld_originals_stay_out_of_the_handout_and_of_later_feedback(tmp_pa
     for folder in (logistic, tmp_path / "out"):
         result = check(wrong, exercise=folder, explain=True)
         assert result.verdict == "wrong"
-        assert not result.originals
+        assert "Squeeze each element" not in pages.feedback(result)
         assert ".m" not in json.dumps([each.message for each in result.findings]).replace(".md", "")
         assert not any(each.parting for each in result.findings)
     assert "sigmoid.m" not in pyport.handout(tmp_path / "again", exercise=logistic).files

@@ -32,9 +32,7 @@ def checked(namespace, **options):
 def test_functions_get_the_verdict_of_their_file(text, tmp_path, no_octave):
     live, filed = checked(defined(text, tmp_path / "ex1.py")), pyport.check(tmp_path / "ex1.py")
     assert (live.verdict, live.parts) == (filed.verdict, filed.parts)
-    assert [(f.code, f.place, f.located) for f in live.findings] == [
-        (f.code, f.place, f.located) for f in filed.findings
-    ]
+    assert [each.to_json() for each in live.findings] == [each.to_json() for each in filed.findings]
     assert checked(defined(text)).parts == filed.parts
 
 
@@ -136,7 +134,7 @@ def test_in_a_real_kernel(kernel, tmp_path):
     (shown,) = kernel("pyport.check(computeCost, gradientDescent)")
     assert kernel("print(state() == before)") == ["True\n"]
     assert shown["text/plain"].startswith("Your functions: WRONG, score 0.4 of 1")
-    assert "step-count (In [3], line 7)" in shown["text/plain"]
+    assert "steps-off-by-one (In [3], line 7)" in shown["text/plain"]
     assert shown["text/html"].startswith("<iframe")
     assert "&lt;svg" in shown["text/html"]
     assert kernel("print(pyport.check(computeCost, gradientDescent))") == [shown["text/plain"] + "\n"]
@@ -148,11 +146,11 @@ def test_in_a_real_kernel(kernel, tmp_path):
     outputs = [kernel(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     assert "UNFINISHED, score 0 of 10" in outputs[-1][0]["text/plain"]
     kernel((ROOT / "examples/logistic/port.py").read_text())
-    assert "score 10 of 10" in kernel(cells[-1]["source"])[0]["text/plain"]
+    assert "score 7 of 10" in kernel(cells[-1]["source"])[0]["text/plain"]
 
 
 def test_a_result_prints_as_the_command_does(check):
     result = check(WRONG)
     assert str(result) == repr(result)
     assert str(result).startswith("ex1.py: WRONG, score 0.4 of 1")
-    assert mistakes(result) == ["step-count"]
+    assert mistakes(result) == ["steps-off-by-one"]

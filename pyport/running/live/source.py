@@ -32,7 +32,7 @@ class LiveCode(python.PythonCode):
 def read(given: Sequence[Callable[..., Any]], data: Mapping[str, bytes]) -> LiveCode:
     reach = Reach(given)
     units: dict[str, str] = {}
-    texts = {}
+    texts: dict[str, str] = {}
     for file in dict.fromkeys(function.__code__.co_filename for function in reach.functions):
         label = _label(file)
         units[file] = label if label not in texts else f"{label} ({len(texts) + 1})"
