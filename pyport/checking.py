@@ -39,6 +39,7 @@ def check(
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
     draw: bool = False,
+    show_fix: bool = False,
     explain: bool = False,
     show_hidden: bool = False,
 ) -> Result:
@@ -64,17 +65,14 @@ def check(
         if callable(path):
             from pyport.running.live.runner import LiveRunner
 
-            handin, runner, draw = (
-                HandIn("Your functions", functions=(path, *functions)),
-                LiveRunner(options.limits),
-                True,
-            )
+            handin, runner = HandIn("Your functions", functions=(path, *functions)), LiveRunner(options.limits)
             task = answered_alone(chosen_exercise(exercise, seed, points), options)
         else:
             assert sandbox
             handin, runner = open_handin(Path(path)), SandboxRunner(sandbox)
             task = with_answers(chosen_exercise(exercise, seed, points), sandbox)
-        return presented(judge(handin, revealed(task) if show_hidden else task, runner, draw, explain))
+        task = revealed(task) if show_hidden else task
+        return presented(judge(handin, task, runner, draw or not is_file, explain, show_fix))
 
 
 def compare(
@@ -103,13 +101,15 @@ def compare(
         listed = [calls] if isinstance(calls, str) else calls
         exercise = from_reference(Path(reference), listed, setup, Tolerance(rtol, atol))
         handin = open_handin(Path(port), with_neighbours=True)
-        return presented(judge(handin, with_answers(exercise, sandbox), SandboxRunner(sandbox), explain=explain))
+        task = with_answers(exercise, sandbox)
+        return presented(judge(handin, task, SandboxRunner(sandbox), explain=explain, show_fix=True))
 
 
 def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: float = Limits.seconds) -> list[Path]:
     """Record a live Octave's answers and traces into an exercise folder or, without one, into pyport itself."""
     from pyport.exercise import answers, hiding
     from pyport.exercises.ex1.definition import parity_exercise
+    from pyport.locating import fresh
     from pyport.preparation import chosen_exercise
     from pyport.running import reference
     from pyport.tracing.originals import Originals
@@ -127,5 +127,6 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
             written.append(each.answers_file)
             if any(function.parts for function in each.functions):
                 with contextlib.suppress(PyportError):  # a run too slow to trace still has its answers
-                    written.append(Originals(hiding.visible(replace(answered, withheld=False))).record(engine))
+                    shown = hiding.visible(replace(answered, withheld=False))
+                    written += [Originals(shown).record(engine), *fresh.record(shown, engine)]
     return written

@@ -14,21 +14,34 @@ from pyport.exercise import hiding
 from pyport.exercise.model import Exercise
 from pyport.findings import finding
 from pyport.handin import python
-from pyport.handin.code import Code
+from pyport.handin.code import Block, Code
 from pyport.handin.files import HandIn, Refused
 from pyport.result import Place, Result, Status
-from pyport.running.model import Runner
-from pyport.verdict.decision import decide, unchecked
+from pyport.running.model import Patch, Runner
+from pyport.verdict.assessment import Assessment
+from pyport.verdict.decision import assessments, decide, unchecked
 from pyport.verdict.excerpts import with_code
 
+Mended = dict[Block, list[Patch]]  # the edits that were proved to mend each function
 
-def judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool = False, explain: bool = False) -> Result:
-    """With `draw`, charts show the path of a right descent too. With `explain`, the result has a log."""
+
+def judge(
+    handin: HandIn,
+    exercise: Exercise,
+    runner: Runner,
+    draw: bool = False,
+    explain: bool = False,
+    show_fix: bool = False,
+) -> Result:
+    """With `draw`, charts show the path of a right descent too. With `explain`, the result has a log.
+
+    With `show_fix`, a finding that an edit has proved holds that edit.
+    """
     try:
         try:
-            return _judge(handin, exercise, runner, draw, explain)
+            return _judge(handin, exercise, runner, draw, explain, show_fix)
         except Interrupted:
-            return _judge(handin, exercise, runner, draw, explain)
+            return _judge(handin, exercise, runner, draw, explain, show_fix)
     except Interrupted:
         return unchecked(handin.name, exercise, finding("interrupted"))
     except Refused as refusal:
@@ -44,7 +57,7 @@ def judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool = False
         return result
 
 
-def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain: bool) -> Result:
+def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain: bool, show_fix: bool) -> Result:
     exercise = hiding.visible(whole)  # what is never given to the judge cannot be in its findings
     if handin.refusal:
         raise Refused(handin.refusal)
@@ -65,8 +78,17 @@ def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain:
     try:
         bench = Bench(exercise, code, session, runner.limits, seed)
         dossier = gather(bench, draw)
-        result = decide(handin.name, dossier)
-        result = _with_hidden_cases(result, whole, bench, dossier)
+        scored = assessments(dossier)
+        result = decide(handin.name, dossier, scored)
+        mended: Mended = {}
+        if result.verdict in ("wrong", "partial"):
+            result, mended = _located(result, scored, bench, runner, show_fix)
+        result = _with_hidden_cases(result, whole, bench, dossier, mended)
+        if result.verdict in ("wrong", "partial"):
+            result.findings = [
+                replace(each, located=each.located or "result") if each.place.line and not each.note else each
+                for each in result.findings
+            ]
     finally:
         session.close()
     if explain:
@@ -76,7 +98,22 @@ def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain:
     return with_code(result, exercise, code)
 
 
-def _with_hidden_cases(result: Result, whole: Exercise, bench: Bench, dossier: Dossier) -> Result:
+def _located(result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool) -> tuple[Result, Mended]:
+    """The verdict stands, whatever happens here."""
+    try:
+        from pyport.locating.locator import Locator
+
+        locator = Locator(bench, runner, show_fix)
+        result = locator.located(result, scored)
+        edited = ((each.evidence, passages) for each, passages in locator.mended.items())
+        return result, {of.block: [Patch(p.place, p.text) for p in passages] for of, passages in edited if of}
+    except Interrupted:
+        raise
+    except Exception:
+        bench.log += ["Locating failed:", *traceback.format_exc().splitlines()]
+        return result, {}
+
+def _with_hidden_cases(result: Result, whole: Exercise, bench: Bench, dossier: Dossier, mended: Mended) -> Result:
     """This must be the last use of the session."""
     cases = hiding.hidden_cases(whole)
     if not cases:
@@ -87,7 +124,8 @@ def _with_hidden_cases(result: Result, whole: Exercise, bench: Bench, dossier: D
     bench.session.close()  # so that nothing is left of the ways and edits that were tried
     for evidence in (each for found in dossier.candidates.values() for each in (*found.main, *found.variants)):
         if evidence.function.name in cases and (outputs := passed_outputs(result, evidence)):
-            found = statuses(bench, evidence, cases[evidence.function.name], outputs)
+            patches = [patch for helper in evidence.helpers for patch in mended.get(helper, ())]
+            found = statuses(bench, evidence, cases[evidence.function.name], outputs, patches)
             result = amended(result, evidence, dict(zip(outputs, found, strict=True)))
     return result
 

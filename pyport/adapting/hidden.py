@@ -13,17 +13,18 @@ from pyport.adapting.bench import Bench
 from pyport.adapting.evidence import Evidence
 from pyport.errors import PyportError
 from pyport.result import Status
+from pyport.running.model import Patch
 from pyport.values.cases import Case
 
 _NOT_ITS_FAULT = ("absent", "guessed", "blocked", "outdated", "reference", "timeout")
 
 
-def statuses(bench: Bench, evidence: Evidence, hidden: Sequence[Case], outputs: Sequence[int]) -> list[Status]:
-    """For these outputs."""
+def statuses(bench: Bench, evidence: Evidence, hidden: Sequence[Case], outputs: Sequence[int], patches: Sequence[Patch]) -> list[Status]:
+    """For these outputs. `patches` mend the helpers whose faults have been charged already."""
     found = []
     try:
         for adapter in _adapters(evidence, hidden):
-            if got := _tried(bench, evidence, adapter, hidden, outputs):
+            if got := _tried(bench, evidence, adapter, hidden, outputs, patches):
                 found.append(got)
                 if "fail" not in got:
                     break
@@ -47,14 +48,14 @@ def _adapters(evidence: Evidence, hidden: Sequence[Case]) -> Iterator[CallAdapte
 
 
 def _tried(
-    bench: Bench, evidence: Evidence, adapter: CallAdapter, hidden: Sequence[Case], outputs: Sequence[int]
+    bench: Bench, evidence: Evidence, adapter: CallAdapter, hidden: Sequence[Case], outputs: Sequence[int], patches: Sequence[Patch]
 ) -> list[Status] | None:
     """The visible cases come first, as they did in Octave. None if this adapter does not pass those."""
     assert evidence.trial
     shown = evidence.trial.cases
     trial = bench.trial(adapter)
     trial.cases, trial.tolerances = [*shown, *hidden], evidence.trial.tolerances
-    calls = [adapter.call(case, bench.limits) for case in trial.cases]
+    calls = [replace(adapter.call(case, bench.limits), patches=patches) for case in trial.cases]
     for case, outcome in zip(trial.cases, bench.session.call(calls), strict=False):
         trial.record(case, outcome)
     if not all(trial.right(shown)[k] for k in outputs):

@@ -19,7 +19,7 @@ def of_run(marker: Marker, sandbox: Sandbox) -> bytes:
         digest.update(file.read_bytes())
     # Installing or removing a package changes the time of its folder.
     libraries = [(path, os.stat(path).st_mtime_ns) for path in sandbox.libraries() if os.path.exists(path)]
-    options = sandbox.settings.python, sandbox.settings.trust, sandbox.settings.limits
+    options = sandbox.settings.python, sandbox.settings.trust, sandbox.settings.limits, marker.show_fix
     scoring = [function.parts for function in exercise.functions], exercise.tolerance, exercise.title
     rules = answers.key(hiding.visible(exercise)), exercise.withheld, exercise.needs_python
     digest.update(repr((answers.key(exercise), rules, scoring, options, libraries, find_octave())).encode())

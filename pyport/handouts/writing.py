@@ -15,6 +15,7 @@ from pyport.exercise.model import Exercise
 from pyport.files import write_atomically
 from pyport.handin.files import is_debris
 from pyport.handouts import starter
+from pyport.locating import fresh
 from pyport.preparation import answered_alone, chosen_exercise
 from pyport.sandbox.host import Settings
 from pyport.sandbox.limits import Limits
@@ -74,7 +75,8 @@ def _files(whole: Exercise) -> dict[str, bytes]:
 
 def _for_locating(shown: Exercise) -> Mapping[str, bytes]:
     """Never a copy of a recorded file, which may be from before a case was hidden."""
-    return {originals.FILE: originals.Originals(shown).recorded()} if shown.sources else {}
+    traces = {originals.FILE: originals.Originals(shown).recorded()} if shown.sources else {}
+    return traces | {fresh.FILE: fresh.recorded(shown)}
 
 
 def _digest(content: bytes) -> str:

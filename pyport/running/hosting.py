@@ -7,6 +7,9 @@ from pyport.sandbox.limits import Limits
 
 
 class Guest(Protocol):
+    @property
+    def seconds(self) -> float: ...
+
     def allow(self, seconds: float) -> None: ...
 
     def send(self, message: bytes) -> None: ...

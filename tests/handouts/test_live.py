@@ -46,7 +46,7 @@ def test_functions_get_the_verdict_of_their_file(text, tmp_path, no_octave):
         "computeCost = make(0.5)",
         "computeCost = lambda X, y, theta: 1 * plain(X, y, theta)",
         "import functools\ncomputeCost = functools.partial(lambda k, X, y, theta: k * plain(X, y, theta), 1)",
-        "class Model:\n    def cost(self, X, y, theta):\n        return 1 * plain(X, y, theta)\ncomputeCost = Model().cost",
+        "class M:\n    def cost(self, X, y, theta):\n        return 1 * plain(X, y, theta)\ncomputeCost = M().cost",
         "k = 1\ndef computeCost(X, y, theta, k=k):\n    return k * plain(X, y, theta)\nk = 7",
     ],
 )
