@@ -134,7 +134,7 @@ def test_in_a_real_kernel(kernel, tmp_path):
     (shown,) = kernel("pyport.check(computeCost, gradientDescent)")
     assert kernel("print(state() == before)") == ["True\n"]
     assert shown["text/plain"].startswith("Your functions: WRONG, score 0.4 of 1")
-    assert "steps-off-by-one (In [3], line 7)" in shown["text/plain"]
+    assert "steps-off-by-one (In [3], line 7; proved by an edit)" in shown["text/plain"]
     assert shown["text/html"].startswith("<iframe")
     assert "&lt;svg" in shown["text/html"]
     assert kernel("print(pyport.check(computeCost, gradientDescent))") == [shown["text/plain"] + "\n"]
