@@ -25,7 +25,7 @@ _REMEDIES = {
     "gradient-sign": "sign operand-order",
     "gradient-scale": _SCALE,
     "cost-scale": _SCALE,
-    "gradient-summed": "wrong-axis extra-call not-reset",
+    "gradient-summed": "wrong-axis extra-call not-reset indexing",
     "indexing": "indexing missing-term index-base",
     "broadcast": "broadcast transposed product",
     "stale-gradient": "stale-value wrong-variable",
@@ -37,12 +37,12 @@ _REMEDIES = {
     "single-precision": "single-precision",
     "theta-not-updated": "wrong-variable result-lost missing-statement",
     "cost-formula": "precedence missing-term not-summed operator",
-    "history-before-update": "statement-order wrong-variable extra-statement",
+    "history-before-update": "statement-order wrong-variable extra-statement extra-term",
     "history-unfilled": "indentation index-base indexing",
 }
 _GLANCE = 160  # drafts
 _MOST_DOUBT = 3
-_SURE = 0.5
+_SURE = 0.8
 _DEAREST_AGAINST_THE_TRACE = 6
 
 
@@ -74,9 +74,18 @@ class Cause:
 
 
 def find(
-    search: Search, clues: Clues, found: Sequence[Finding], trace: Callable[[], Suspicion], most: int, has_fresh: bool
+    search: Search,
+    clues: Clues,
+    found: Sequence[Finding],
+    trace: Callable[[], Suspicion],
+    most: int,
+    has_fresh: bool,
+    is_modelled: bool = False,
 ) -> Cause:
-    """A recognised mistake has few remedies, which are tried before anything is traced."""
+    """A recognised mistake has few remedies, which are tried before anything is traced.
+
+    `is_modelled` if the usual mistakes in this function would have been recognised.
+    """
     if search.start.agrees:  # it fails only through what earlier calls left behind
         return Cause(None, False, NO_TRACE)
     suspicion = NO_TRACE
@@ -85,6 +94,8 @@ def find(
         search.run(
             replace(clues, codes=codes, doubt=_added(clues, lambda place: place not in marked)), min(_GLANCE, most)
         )
+    elif is_modelled:
+        search.run(replace(clues, codes={"extra-term"}), _GLANCE // 10)  # such as a factor that the original lacks
     if search.proof is None:
         suspicion = trace()
         most = most // 4 if codes else most  # the author has been told what is wrong already

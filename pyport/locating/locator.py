@@ -91,7 +91,15 @@ class Locator:
         if not is_called:
             clues = replace(clues, doubt=passages.near_loop(own, evidence))
         most = _MOST_DRAFTS[self.bench.code.language] if is_called else _MOST_RERUNS
-        known = cause.find(search, clues, found, lambda: self._suspicion(trial), most, tester.fresh is not None)
+        known = cause.find(
+            search,
+            clues,
+            found,
+            lambda: self._suspicion(trial),
+            most,
+            tester.fresh is not None,
+            trial.function.knowledge.models_every_mistake,
+        )
         return self._told(assessed, known, search, found) + notes
 
     def _in_arguments(

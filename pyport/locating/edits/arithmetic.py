@@ -122,6 +122,9 @@ def _quantities(node: Node, scope: Scope) -> Iterator[tuple[Phrase, int]]:
             yield Phrase(text), min(original.doubt(size), 1) * 2
     for name in scope.visible(node):
         yield Phrase(name), 0 if name in scope.unread else 1 if original.excess(name) < 0 else 3
+    sizes = (each for form in ("call", "index") for each in scope.passage.by_form[form] if scope.is_count(each))
+    for size_of in list({each.text: each for each in sizes}.values())[:3]:
+        yield size_of.phrase, 2
     if original.words["pi"] > original.translated_words["pi"]:
         yield scope.write("np.pi" if scope.python else "pi"), 0
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import combinations
 
 from pyport.locating.edits.original import IN_NUMPY
 from pyport.locating.edits.rule import VALUES, Proposal, Rule, Scope, becomes, exchanged, rule
@@ -142,8 +143,27 @@ def call_added(node: Node, scope: Scope) -> Iterator[Proposal]:
         known = name in scope.helpers or not scope.python
         call = name if known else IN_NUMPY.get(name)
         lost = scope.original.excess(name) < 0 or (name in scope.helpers and not scope.original.words[name])
-        if call and name not in _NOT_OF_ONE_VALUE and (lost or name in scope.helpers or name == "abs"):
+        is_there = name in (node.called, node.parent and node.parent.called)
+        if call and not is_there and name not in _NOT_OF_ONE_VALUE and (lost or name in scope.helpers or name == "abs"):
             yield becomes(node, scope.write(f"{call}(A)", node), name, 2 * (not lost) + (not _is_whole(node)))
+
+
+@rule("list")
+def item_removed(node: Node, scope: Scope) -> Iterator[Proposal]:
+    return (Proposal([without(item)], item.text) for item in node.children[:6] if scope.python)
+
+
+@rule("assign", "return", "expression")
+def values_exchanged(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """Two values of one line, wherever they stand in it; or two variables, all along it."""
+    parts = [each for each in node.walk() if each.form in ("name", "index", "number") and scope.is_value(each)]
+    for first, second in combinations(parts[:14], 2):
+        if first.form == second.form and first.text != second.text and first.end <= second.start:
+            yield exchanged(first, second, f"{first.text} {second.text}", first.form != "index")
+    names = [each for each in parts if each.form == "name"]
+    for pair in combinations(list(dict.fromkeys(each.label for each in names))[:6], 2):
+        swapped = [templates.put(each, Phrase(pair[each.label == pair[0]])) for each in names if each.label in pair]
+        yield Proposal(swapped, str(pair), 1)
 
 
 @rule("call")

@@ -111,7 +111,7 @@ def propose(draft: Draft, clues: Clues, dearest: int = DEAREST) -> Iterator[Edit
 
 def sources_of(edit: Edit, draft: Draft) -> set[Place]:
     """The earlier lines that set the variables of an edit's line, and those at which helpers return them."""
-    if edit.kind.code == "shared-array":
+    if edit.kind.code in ("shared-array", "missing-term", "sign"):  # these would do as well at many an innocent line
         return set()
     passage, statement = draft.passages[edit.splices[0][0]], edit.node.statement
     names = {name for part in statement.children if part.form != "block" for name in part.names()}

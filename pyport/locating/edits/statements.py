@@ -143,7 +143,8 @@ def reordered(node: Node, scope: Scope) -> Iterator[Proposal]:
     for others, is_after in ((after, True), (before[::-1], False)):
         for doubt, other in enumerate(filter(matters, others)):
             # What first sets a variable cannot come after its use.
-            first = (node if is_after else other).start in {each.start for each in scope.variables.values()}
+            earlier, later = (node, other) if is_after else (other, node)
+            first = any(scope.variables[name].statement is earlier for name in later.names() & scope.variables.keys())
             if doubt < 4 and other.form != "return":
                 for moved in _move([node], other, is_after, scope, doubt + 3 * first + (not is_after)):
                     is_swap = other in before[-1:]  # then the fault begins at the first of the two
@@ -158,12 +159,15 @@ def removed(node: Node, scope: Scope) -> Iterator[Proposal]:
 
 @rule("assign", "expression")
 def repeated(node: Node, scope: Scope) -> Iterator[Proposal]:
-    """A statement is run again: at the end of a later block, or once more after its own loop."""
+    """A statement is run again: at the end of a later block, after its own loop, or once its values have changed."""
     loops = [outer for outer in node.ancestors() if outer.form in _LOOPS]
     blocks = [block for later in _siblings(node)[1] for block in _inner_blocks(later)]
     for anchor in [*loops, *(block[-1] for block in blocks if _written(node) & (block.parent or block).names())]:
         if stands_alone(anchor) and stands_alone(node):
             yield Proposal([beside(anchor, _lines(node, node), after=True)], blamed=_last_within(anchor))
+    for anchor in _siblings(node)[1][:3]:
+        if stands_alone(anchor) and stands_alone(node) and _written(anchor) & node.names():
+            yield Proposal([beside(anchor, _lines(node, node), after=True)], doubt=1, blamed=anchor)
 
 
 def _last_within(node: Node) -> Node:
@@ -191,6 +195,17 @@ def accumulated(node: Node, scope: Scope) -> Iterator[Proposal]:
         at = node.source.index("=", node[0].outer_end)
         doubt = 3 * (node[0].root_name in node[1].names() or scope.variables.get(node[0].label) is node[0])
         yield from (Proposal([Splice(at, at, sign)], sign, doubt + more) for more, sign in enumerate("+-*"))
+
+
+@rule("assign")
+def stored_by_pass(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """In a loop, `x = v` becomes `x[i] = v`, where x was made before."""
+    name = node[0].label
+    if node[0].form == "name" and node.label == "=" and scope.variables.get(name) is not node[0]:
+        for loop in (outer for outer in node.ancestors() if outer.form == "for" and outer[0].form == "name"):
+            yield becomes(node[0], scope.write("A[B]" if scope.python else "A(B)", node[0], loop[0]))
+        if scope.python:
+            yield becomes(node, scope.write("A.append(B)", node[0], node[1]), doubt=1)
 
 
 @rule("expression")
@@ -252,7 +267,7 @@ def old_values_read(node: Node, scope: Scope) -> Iterator[Proposal]:
         reads = [each for each in uses if scope.is_value(each)]
         if reads and stands_alone(first) and (first is loop or _written(readers[-1])):
             splices = [beside(first, [copy]), *(templates.put(each, Phrase(f"{name}_old")) for each in reads)]
-            yield Proposal(splices, doubt=len(readers) - 1, blamed=node if first is loop else reads[0].statement)
+            yield Proposal(splices, doubt=len(readers) - 1)
 
 
 _VIEWS = {"asarray", "ravel", "reshape", "squeeze", "transpose", "view", "diag", "diagonal", "atleast_2d", "flip"}

@@ -191,5 +191,5 @@ def part_taken(node: Node, scope: Scope) -> Iterator[Proposal]:
             yield Proposal([Splice(node[1].outer_start, node.children[-1].outer_end, text)], str(order))
     elif not node.is_child(0, "index"):
         loops = [name for loop in node.ancestors() if loop.form == "for" for name in sorted(loop[0].names())]
-        for position in (*loops[:2], *(("0", "-1") if scope.python else ("1", "end"))):
+        for position in (*loops[:2], *(("0", "1", "-1") if scope.python else ("1", "end"))):
             yield becomes(node, scope.write(shape.format(position), node), position, 1 + (position not in loops))
