@@ -74,6 +74,10 @@ class Knowledge:
     def diagnose_error(self, message: str, case: Case) -> Diagnosis | None:
         return None
 
+    def recorded_arguments(self, case: Case) -> list[tuple[Any, ...]]:
+        """For a case of `recorded_by`, the arguments that this function gets for each entry of the record."""
+        return []
+
     def is_right_in_record(self, seen: Sequence[Observation], found: Sequence[Diagnosis]) -> bool | None:
         """What the results and the mistakes of `recorded_by` say of this function's own formula."""
         return None

@@ -12,8 +12,7 @@ from pyport.adapting.evidence import Evidence
 from pyport.adapting.trial import Trial
 from pyport.bridge import mfile
 from pyport.errors import Interrupted
-from pyport.findings import finding
-from pyport.locating import cause, following, fresh, own_run, passages
+from pyport.locating import cause, charging, following, fresh, own_run, passages
 from pyport.locating.cause import NO_TRACE, Cause, Suspicion
 from pyport.locating.edits.proposing import Clues, Draft
 from pyport.locating.search import SECONDS, Search
@@ -50,6 +49,8 @@ class Locator:
                 continue
             if (failed := evidence.trial.failure()) and failed[1].cause in ("ended", "memory"):
                 continue  # each edit that does not mend it would cost a new process
+            if self._is_a_faithful_record(assessed, scored, result):
+                continue
             found = [each for each in _editable(assessed) if each in result.findings]
             if evidence.right_otherwise:
                 told = self._in_arguments(assessed, evidence, evidence.trial, found)
@@ -79,7 +80,8 @@ class Locator:
         written, notes = Draft(tuple(earlier.get(passage.place, passage) for passage in own)), []
         if written.changed:
             right = tester.right_with(written)
-            notes = self._charged_once(assessed, evidence, written, right, result)
+            helpers = charging.mended_helpers(assessed, written, self.mended, self.bench.code)
+            notes = charging.excused(result, assessed, right, helpers)
             if all(right[k] for k in outputs):
                 return notes
             found = found or _editable(assessed)  # they were put down to the helper, but it has a fault of its own
@@ -118,23 +120,15 @@ class Locator:
             search.run(replace(self._clues(trial), doubt=doubts.get, codes=own_run.REMEDIES), _MOST_RERUNS)
         return self._told(assessed, Cause(search.proof, search.proof is not None, suspicion), search, found)
 
-    def _charged_once(
-        self, assessed: Assessment, evidence: Evidence, written: Draft, right: Sequence[bool], result: Result
-    ) -> list[Finding]:
-        """A part passes if all that it needs is the mending of a scored function that it calls.
-
-        That function has lost its points. A fault in a helper that both use directly is the fault of both.
-        """
-        helpers = [each for each, edited in self.mended.items() if set(edited) & set(written.changed)]
-        names = {each.evidence.name for each in helpers if each.evidence}
-        edited = {d.name for d in self.bench.code.definitions if any(p.holds(d.place) for p in written.changed)}
-        if not all(map(assessed.calls, helpers)) or (edited - names) & evidence.block.facts.names:
-            return []
-        mended = (part.name for part, ok in zip(assessed.function.parts, right, strict=True) if ok)
-        parts = [name for name in mended if result.parts[name] == "fail"]
-        result.parts.update(dict.fromkeys(parts, "pass"))
-        details = {"parts": " and ".join(parts), "name": evidence.name, "helper": " and ".join(sorted(names))}
-        return [finding("faulty-helper", evidence.block.place, **details)] if parts else []
+    def _is_a_faithful_record(self, assessed: Assessment, scored: Sequence[Assessment], result: Result) -> bool:
+        """Whether it only records the results of a helper that no edit has mended. If so, it is excused."""
+        for helper in (each for each in scored if each not in self.mended and each is not assessed):
+            if (position := charging.records_faithfully(self.bench, assessed, helper)) is not None:
+                right = [k == position for k in range(len(assessed.statuses))]
+                kept = [each for each in result.findings if each not in _editable(assessed)]
+                result.findings = kept + charging.excused(result, assessed, right, [helper])
+                return True
+        return False
 
     def _told(self, assessed: Assessment, known: Cause, search: Search, found: list[Finding]) -> list[Finding]:
         self.seconds_left = max(self.seconds_left - search.tester.seconds, _LEAST_SECONDS)

@@ -83,6 +83,12 @@ def test_a_faulty_helper_is_charged_once(check):
     assert (mistakes(result), notes(result)) == (["cost-scale"], {"faulty-helper"})
 
 
+def test_a_helper_that_no_edit_mends_is_charged_once_too(check):
+    hopeless = NUMPY + cost("a = np.tanh(theta[1, 0])\nreturn a")
+    assert check(hopeless + descent()).parts == {"cost": "fail", "theta": "pass", "history": "pass"}
+    assert check(hopeless + descent(step=RECORD, record=STEP)).parts["history"] == "fail"
+
+
 def test_a_part_with_a_fault_of_its_own_still_fails(check):
     result = check(HALVED + descent(step=RECORD, record=STEP))
     assert result.parts == {"cost": "fail", "theta": "pass", "history": "fail"}

@@ -85,6 +85,10 @@ class Cost(_OfTheta):
     def diagnose(self, seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
         return mistakes.of_cost(seen, agrees)
 
+    def recorded_arguments(self, case: Case) -> list[tuple[Any, ...]]:
+        X, y, theta, alpha, steps = case.arguments
+        return [(X, y, port.gradientDescent(X, y, theta, alpha.item(), k + 1)[0]) for k in range(int(steps.item()))]
+
     def is_right_in_record(self, seen: Sequence[Observation], found: Sequence[Diagnosis]) -> bool | None:
         def ends_with_its_own_cost(case: Case, theta: Any, history: Any) -> bool:
             X, y, start, *_ = case.arguments
