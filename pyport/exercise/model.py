@@ -74,6 +74,10 @@ class Knowledge:
     def diagnose_error(self, message: str, case: Case) -> Diagnosis | None:
         return None
 
+    def recorded_arguments(self, case: Case) -> list[tuple[Any, ...]]:
+        """For a case of `recorded_by`, the arguments that this function gets for each entry of the record."""
+        return []
+
     def is_right_in_record(self, seen: Sequence[Observation], found: Sequence[Diagnosis]) -> bool | None:
         """What the results and the mistakes of `recorded_by` say of this function's own formula."""
         return None
@@ -108,7 +112,7 @@ class Function:
         return (self.cases_for(Role.USUAL) or self.cases)[0]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Exercise:
     title: str
     sources: Mapping[str, str]  # the reference .m files
@@ -119,6 +123,11 @@ class Exercise:
     answers_file: Path | None = None
     exact_outputs: bool = False  # outputs in another order or orientation fail
     answered_by: str = ""
+    needs_python: bool = False
+    withheld: bool = False  # whether students may not see the .m files
+    recorded_as: str = ""  # the key of its answers, once the .m files have been taken out
+    built_in: bool = False  # ex1, or its handout
+    unseeded: "Exercise | None" = None  # what it was before --seed
 
     @property
     def points(self) -> dict[str, float]:
