@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     Key = tuple[int, int]
 
 _MOST_CALLS, _MOST_SCENES, _MOST_FAILURES = 8, 300, 30
+_FEWEST_PASSES = 3  # that show a loop to be one, however much each takes
 FOREVER = itertools.repeat(None)  # what a while loop goes through
 _WHEN_OUT_OF_TIME = 0.05  # seconds for each further statement, which is plenty for a definition
 
@@ -194,7 +195,7 @@ class Watcher:
     def counted(self, state: dict[str, Any], iterable: Any) -> Iterator[Any]:
         most = self._passes + self.order["passes"]
         for item in iterable:
-            if self._passes >= most and self.watching:
+            if self._passes >= most and state["passes"] >= _FEWEST_PASSES and self.watching:
                 state["cut"] = True
                 self.note(failures.mishap("cut"))
                 return
