@@ -135,6 +135,8 @@ def _grade(**options: Any) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     grades = pyport.grade(**options)
     _say(grades)
+    for bad_row in grades.bad_rows:
+        _warn(bad_row)
     for theirs, ours in grades.kept:
         _warn(f"{theirs} was edited or is not pyport's, so it was kept; the new one is {ours}")
     return PASSED
@@ -222,6 +224,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--system", choices=SYSTEMS, metavar="NAME", help="how to read the names, if in doubt: %(choices)s")
     add("--worksheet", metavar="FILE", help="Moodle's offline grading worksheet, to fill in as moodle-import.csv")
     add("--drop-absent", action="store_true", help="drop the students in DIR who are not in SOURCE")
+    add("--late-penalty", metavar="COST", help="points or a share of the maximum, once or daily: 2, 20%%, 10%%/day")
+    add("--due", metavar="TIME", help='the deadline, where the download has times: "2026-10-01 23:59"')
     add("--jobs", type=int, metavar="N", help="hand-ins at a time (default: by the number of cores)")
 
     add = command(

@@ -3,9 +3,12 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from datetime import datetime
+from typing import TypeVar
 
 from pyport.handin.files import CODE_LIMITS, UNREADABLE, Entry, gather
 
+_When = TypeVar("_When", bool, datetime, str)  # a late mark, or a time
 WORK_SUFFIXES = (*CODE_LIMITS, ".zip")
 _DEFINITION = re.compile(rb"(?:\b|\\n)def +(\w+)|^[ \t]*+function\b(?:[^=\n(]*=)?[ \t]*+(\w+)", re.MULTILINE)
 # Names that a part of any exercise may have, and a person does not.
@@ -23,6 +26,20 @@ def text(entry: Entry, most_bytes: int) -> str:
 
 def is_work(path: str) -> bool:
     return path.lower().endswith(WORK_SUFFIXES)
+
+
+def holds_code(entry: Entry) -> bool:
+    """A zip may hold nothing but a report."""
+    if not entry.path.lower().endswith(".zip"):
+        return is_work(entry.path)
+    handin = gather("", [entry])
+    return bool(handin.code or handin.refusal)
+
+
+def last_for_code(arrivals: Sequence[tuple[Entry, _When]]) -> _When:
+    """When the last code arrived, or the last file if none is code. So a late report does not make code late."""
+    times = {when for _, when in arrivals}
+    return max(times if len(times) == 1 else {when for entry, when in arrivals if holds_code(entry)} or times)
 
 
 def functions(entries: Sequence[Entry]) -> set[str]:

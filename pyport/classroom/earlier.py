@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -21,6 +22,15 @@ _FIELDS: dict[str, Any] = {
     "max_score": int | float,
     "parts": dict,
 }
+_LATER_FIELDS: dict[str, Any] = {"checked_score": int | float | None} | dict.fromkeys(
+    ("digest", "likeness", "team", "upload", "upload_file"), str
+)
+_OF_A_DECISION: dict[str, Any] = {
+    "score": int | float | None,
+    "comment": str,
+    "digest": str | None,
+    "max_score": int | float,
+}
 
 
 def read_earlier(folder: Path, may_be_lost: bool) -> Book | None:
@@ -32,7 +42,7 @@ def read_earlier(folder: Path, may_be_lost: bool) -> Book | None:
         if book := _read(file, folder):
             return book
     grades = folder / "grades.csv"
-    if not may_be_lost and grades.is_file() and ",".join(GRADES_HEADER).encode() in grades.read_bytes()[:100]:
+    if not may_be_lost and grades.is_file() and ",".join(GRADES_HEADER[:6]).encode() in grades.read_bytes()[:100]:
         raise PyportError(
             f"{folder} holds a class, but its results.json is missing or damaged, so nobody in it could be kept. "
             "Restore that file, choose another --out, or give the whole class with --drop-absent."
@@ -56,7 +66,8 @@ def _read(file: Path, folder: Path) -> Book | None:
             return Book(records, strays, _system_of(records, folder), _title_of(folder))
         points = {str(part): float(amount) for part, amount in saved["points"].items()}
         system, title, assignment = (str(saved[key]) for key in ("system", "exercise", "assignment"))
-        return Book(records, strays, system, title, points, assignment, bool(saved["teams"]))
+        late_penalty, due = (str(saved.get(key, "")) for key in ("late_penalty", "due"))
+        return Book(records, strays, system, title, points, assignment, bool(saved["teams"]), late_penalty, due)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
 
@@ -64,6 +75,9 @@ def _read(file: Path, folder: Path) -> Book | None:
 def _is_sound(record: Record) -> bool:
     return bool(
         all(isinstance(record[field], kind) for field, kind in _FIELDS.items())
+        and all(isinstance(record[field], kind) for field, kind in _LATER_FIELDS.items() if field in record)
+        and ("decision" not in record or all(isinstance(record["decision"][f], k) for f, k in _OF_A_DECISION.items()))
+        and ("handed_in" not in record or datetime.fromisoformat(record["handed_in"]))
         and record["verdict"] in MEANINGS
         and re.fullmatch(r"feedback/[^/\\\0]+\.html", record["feedback"])
         and all(isinstance(f["code"] + f["message"], str) and "note" in f for f in record["findings"])

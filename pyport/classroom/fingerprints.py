@@ -2,12 +2,14 @@
 
 import hashlib
 import os
+import zlib
 
 from pyport.bridge.locate import find_octave
+from pyport.classroom.contents import is_work
 from pyport.classroom.marking import Marker
 from pyport.classroom.student import Student
 from pyport.exercise import answers
-from pyport.handin.files import HandIn
+from pyport.handin.files import MAX_READ, UNREADABLE, Entry, HandIn
 from pyport.resources import PACKAGE
 from pyport.sandbox.host import Sandbox
 
@@ -25,19 +27,30 @@ def of_run(marker: Marker, sandbox: Sandbox) -> bytes:
     return digest.digest()
 
 
-def of_result(run: bytes, student: Student, handin: HandIn) -> str:
-    files = sorted((handin.code | handin.data).items())
-    about = (
-        student.name,
-        student.id,
-        student.late,
-        student.superseded,
-        handin.name,
-        handin.others,
-        handin.refusal,
-        handin.ages,
-    )
-    digest = hashlib.sha256(run + ascii((about, [(name, len(content)) for name, content in files])).encode())
-    for _, content in files:
-        digest.update(content)
-    return digest.hexdigest()
+def of_work(student: Student, handin: HandIn) -> str:
+    """What a person saw when they decided, whatever the files were called."""
+    files = [*handin.code.values(), *handin.data.values()]
+    digests = [hashlib.sha256(content).hexdigest() for content in files]
+    for entry in (
+        entry for entry in student.entries if entry.path not in handin.code and entry.path not in handin.data
+    ):
+        if not handin.code:
+            digests.append(_of_entry(entry))
+        elif not is_work(entry.path):  # beside code, a report's size will do: reading a class's reports is slow
+            digests.append(str(entry.size))
+    return hashlib.sha256(ascii(sorted(digests)).encode()).hexdigest()[:32]
+
+
+def _of_entry(entry: Entry) -> str:
+    try:
+        return hashlib.sha256(entry.read()).hexdigest() if entry.size <= MAX_READ else str(entry.size)
+    except UNREADABLE:
+        return str(entry.size)
+
+
+def of_result(run: bytes, student: Student, handin: HandIn, work: str) -> str:
+    who = student.label, student.late, student.handed_in, student.team, student.superseded, student.uploads
+    # `work` knows the contents, and these tell which file has which.
+    files = [(name, len(content), zlib.crc32(content)) for name, content in (handin.code | handin.data).items()]
+    about = who, work, sorted(files), handin.name, handin.others, handin.refusal, handin.ages
+    return hashlib.sha256(run + ascii(about).encode()).hexdigest()

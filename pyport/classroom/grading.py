@@ -1,6 +1,7 @@
 """Grade a class: the same judge as `check`, for each student, with everything written to one folder."""
 
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 
 from pyport.checking import PathLike, settings
@@ -26,6 +27,8 @@ def grade(
     system: str | None = None,
     worksheet: PathLike | None = None,
     drop_absent: bool = False,
+    late_penalty: str | float | None = None,
+    due: str | date | None = None,
     jobs: int | None = None,
     python: PathLike | None = None,
     trust: bool = False,
@@ -37,11 +40,15 @@ def grade(
     """Judge every hand-in in a folder or a bulk download, and write the gradebook and pages to `out`.
 
     Students who are in `out` already but not in `source` are kept, unless `drop_absent`.
+    A score in `out`/decisions.csv replaces the check's. `late_penalty` is points, or text such as "10%/day".
     """
     if jobs is not None and jobs < 1:
         raise PyportError("jobs must be at least 1.")
     options = settings(python, trust, timeout, memory, source, out, exercise, worksheet)
-    request = Request(Path(source), Path(out), exercise, seed, points, assignment, system, worksheet, drop_absent)
+    late = [None if each is None else str(each) for each in (late_penalty, due)]
+    request = Request(
+        Path(source), Path(out), exercise, seed, points, assignment, system, worksheet, drop_absent, *late
+    )
     with planned(request) as plan, Sandbox(options) as sandbox:
         marker = Marker(with_answers(plan.exercise, sandbox), show_fix)
         with Store(request.out) as store:

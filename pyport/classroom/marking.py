@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pyport.classroom.copies import likeness
 from pyport.exercise.model import Exercise
 from pyport.findings import finding
 from pyport.handin.files import HandIn
@@ -28,6 +29,7 @@ class Paper:
 class Marked:
     result: Record
     page: bytes
+    likeness: str  # shared by copies
 
 
 @dataclass(frozen=True)
@@ -48,4 +50,4 @@ class Marker:
 def _marked(paper: Paper, result: Result) -> Marked:
     if paper.superseded:
         result.findings.append(finding("earlier-attempt", files=", ".join(paper.superseded)))
-    return Marked(result.to_json(), pages.feedback(result, paper.student, paper.id).encode())
+    return Marked(result.to_json(), pages.feedback(result, paper.student, paper.id).encode(), likeness(paper.handin))

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import TypeVar
 
 from pyport.classroom.contents import letters
@@ -77,7 +78,7 @@ def _paired(
     return pairs, [record for record in records if label_of(record) not in taken]
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     """A name as anyone might type it: without case, accents or punctuation, and with its words in any order."""
     bare = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
     return " ".join(sorted(re.findall(r"[^\W_]+", bare)))
@@ -86,7 +87,7 @@ def _plain(name: str) -> str:
 def _refuse_look_alikes(roster: Roster, before: dict[Label, Record], absent: list[Record], earlier: Book) -> None:
     """A newcomer is welcome, unless they may be someone who is there already."""
     by_id = {record["id"]: record for record in absent if record["id"]}
-    by_name = {_plain(record["student"]): record for record in absent}
+    by_name = {plain(record["student"]): record for record in absent}
     # 0.1 took the number in Canvas's team_1 for an id.
     by_start = {f"{record['student']}_{record['id']}": record for record in absent if record["id"]}
     namesakes = Counter(record["student"] for record in earlier.records)
@@ -97,7 +98,7 @@ def _refuse_look_alikes(roster: Roster, before: dict[Label, Record], absent: lis
         other = by_id.get(student.id) or by_start.get(student.name)
         # A Canvas id stays with its person, so another id means another person. Other systems' ids do not.
         if not other and roster.system != "canvas":
-            other = by_name.get(_plain(student.name))
+            other = by_name.get(plain(student.name))
             other = other if other and namesakes[other["student"]] == 1 else None
         if other:
             raise Unmatched(f"{shown(student.label)} may or may not be {shown(label_of(other))}")
@@ -118,4 +119,5 @@ def _by_hand(students: list[Student], earlier: Book) -> Matching:
             raise Unmatched(f"two of them are for {shown(label)}")
         before[label] = record
         student.name, student.id, student.late = *label, record["late"]
+        student.handed_in = datetime.fromisoformat(record["handed_in"]) if "handed_in" in record else None
     return Matching(earlier.system, before, [record for record in earlier.records if label_of(record) not in before])

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from pyport.checking import PathLike
 from pyport.classroom import scoring
+from pyport.classroom.decisions import Decisions, read_decisions
 from pyport.classroom.download import opened
 from pyport.classroom.earlier import read_earlier, stamp
+from pyport.classroom.lateness import LateRule, late_rule
 from pyport.classroom.matching import match
 from pyport.classroom.participants import Participants, find_participants
 from pyport.classroom.store import Store
@@ -31,6 +33,8 @@ class Request:
     system: str | None
     worksheet: PathLike | None
     drop_absent: bool
+    late_penalty: str | None
+    due: str | None
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Plan:
     book: Book  # the class without them: its records are those who are kept
     dropped: list[Record]
     participants: Participants | None
+    decisions: Decisions
+    late_rule: LateRule
     notes: list[str]
     stamp: object
 
@@ -62,16 +68,23 @@ def planned(request: Request) -> Iterator[Plan]:
         book = Book(kept, roster.strays, matching.system, exercise.title, exercise.points, request.assignment or "")
         if earlier and matching.system == earlier.system:
             book = replace(book, assignment=book.assignment or earlier.assignment, teams=earlier.teams)
-        if earlier and kept:
-            book = replace(book, strays=sorted({*earlier.strays, *book.strays}))
+        if earlier and kept:  # the rule for lateness is the whole class's, as the points are
+            strays = sorted({*earlier.strays, *book.strays})
+            book = replace(book, strays=strays, late_penalty=earlier.late_penalty, due=earlier.due)
+        book = replace(book, late_penalty=request.late_penalty or book.late_penalty, due=request.due or book.due)
+        max_score = round(sum(book.points.values()), 6)
+        rule = late_rule(book.late_penalty, book.due, book.system, max_score)
         participants = None
         if request.worksheet is not None:
             sheet = read_worksheet(Path(request.worksheet))
-            participants = find_participants(sheet, labels, book.system, sum(book.points.values()))
+            participants = find_participants(sheet, labels, book.system, max_score)
             book = replace(book, teams=participants.teams)
         elif book.system == "moodle" and not all(id_ for _, id_ in labels):  # only a team can be without an id
             book = replace(book, teams=True)
-        yield Plan(exercise, roster.students, matching.before, book, dropped, participants, notes, seen)
+        decisions = read_decisions(request.out, labels, max_score)
+        yield Plan(
+            exercise, roster.students, matching.before, book, dropped, participants, decisions, rule, notes, seen
+        )
 
 
 def _hints(request: Request, earlier: Book | None) -> Hints:

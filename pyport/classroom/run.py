@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from pyport.classroom import fingerprints
+from pyport.classroom import fingerprints, returning
 from pyport.classroom.crew import Crew, hired
 from pyport.classroom.marking import Marker, Paper
 from pyport.classroom.store import Store
@@ -37,15 +37,19 @@ class Run:
 
     def _remembered(self, student: Student) -> Record | None:
         before = self._before.get(student.label)
-        known = self._store.memory.recall(
-            _page_name(student, before), lambda: fingerprints.of_result(self._basis, student, _handin(student))
-        )
+
+        def fingerprint() -> str:
+            handin = _handin(student)
+            return fingerprints.of_result(self._basis, student, handin, fingerprints.of_work(student, handin))
+
+        known = self._store.memory.recall(page_name(student.label, before), fingerprint)
         if not (known and os.path.isfile(os.path.join(self._store.folder, known["feedback"]))):
             return None
         return before if before == known else known  # so that a large class is in memory only once
 
     def _checked(self, crew: Crew, student: Student) -> Record:
-        handin, page = _handin(student), _page_name(student, self._before.get(student.label))
+        handin, before = _handin(student), self._before.get(student.label)
+        page, work = page_name(student.label, before), fingerprints.of_work(student, handin)
         marked = crew.mark(Paper(student.name, student.id, handin, student.superseded))
         self._store.memory.forget(page)  # what was remembered goes with the page that is now replaced
         record = {
@@ -54,9 +58,14 @@ class Run:
             "late": student.late,
             **marked.result,
             "feedback": self._store.write(page, marked.page),
+            "digest": work,
+            "likeness": marked.likeness,
+            **({"handed_in": student.handed_in.isoformat()} if student.handed_in else {}),
+            **({"team": student.team} if student.team else {}),
         }
+        record |= returning.address(student, handin, record, before, self._store)
         if not any(finding["code"] in _PASSING_FAULTS for finding in record["findings"]):
-            self._store.memory.remember(page, fingerprints.of_result(self._basis, student, handin), record)
+            self._store.memory.remember(page, fingerprints.of_result(self._basis, student, handin, work), record)
         return record
 
 
@@ -65,10 +74,10 @@ def _handin(student: Student) -> HandIn:
     return HandIn(name, refusal=student.refusal) if student.refusal else gather(name, student.entries)
 
 
-def _page_name(student: Student, before: Record | None) -> str:
+def page_name(label: Label, before: Record | None) -> str:
     """Readable, valid on any system, and unique even where letter case is ignored. Once given, it stays."""
     if before:
         return re.sub(r"\.new\d*\.html$", ".html", before["feedback"])
-    words = "-".join(re.findall(r"[^\W_]+", f"{student.name[:40]} {student.id[:20]}")).encode()[:150]
-    mark = hashlib.sha256(ascii(student.label).encode()).hexdigest()[:8]
+    words = "-".join(re.findall(r"[^\W_]+", f"{label[0][:40]} {label[1][:20]}")).encode()[:150]
+    mark = hashlib.sha256(ascii(label).encode()).hexdigest()[:8]
     return f"feedback/{words.decode(errors='ignore')}-{mark}.html"

@@ -1,9 +1,11 @@
 """The output folder, and which of its files are ours to replace."""
 
+import contextlib
 import hashlib
+import os
 import threading
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import count
 from pathlib import Path
 from typing import Self
@@ -19,6 +21,11 @@ WRITTEN = ".pyport-written"
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def _digest_of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class Store:
@@ -66,12 +73,45 @@ class Store:
         path = self.folder / name
         if path.is_symlink() or not path.is_file():
             return "" if path.is_symlink() or path.exists() else None
-        return _digest(path.read_bytes())
+        return _digest_of_file(path)
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            with open(os.path.join(self.folder, name), "rb") as file:
+                return file.read()
+        except (FileNotFoundError, IsADirectoryError):
+            return None
+
+    def keep(self, name: str, content: bytes) -> None:
+        """Write a file within STATE, where nobody else's can be in the way."""
+        write_atomically(self.folder / name, content)
 
     def write(self, name: str, content: bytes) -> str:
         """Write a file or, if someone else's is in the way, write beside it. Gives the name used."""
+        free, is_there = self._claim(name, _digest(content))
+        if not is_there:
+            write_atomically(self.folder / free, content)
+        return free
+
+    @contextlib.contextmanager
+    def drafting(self, name: str) -> Iterator[Path]:
+        """A place for a file that is too large to hold in memory, until `adopt` gives it its name."""
+        draft = self.folder / f".{name}.draft.part"
+        try:
+            yield draft
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            error.filename = error.filename or str(self.folder / name)  # a full disk names no file
+            raise
+
+    def adopt(self, name: str, draft: Path) -> str:
+        free, _ = self._claim(name, _digest_of_file(draft))
+        draft.replace(self.folder / free)
+        return free
+
+    def _claim(self, name: str, digest: str) -> tuple[str, bool]:
+        """The name for this content, and whether it is there already."""
         stem, _, suffix = name.rpartition(".")
-        digest = _digest(content)
         for k in count():
             free = name if k == 0 else f"{stem}.new{k if k > 1 else ''}.{suffix}"
             found = self._on_disk(free)
@@ -79,11 +119,9 @@ class Store:
                 break
         # Noted first, so that a kill between the two steps leaves no file that looks like someone else's.
         self._note(free, digest)
-        if found != digest:
-            write_atomically(self.folder / free, content)
         if free != name:
             self.kept.append((name, free))
-        return free
+        return free, found == digest
 
     def remove_except(self, names: Collection[str]) -> None:
         """Remove our own unedited files that no longer belong, such as a dropped student's page."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from pyport.errors import PyportError
 from pyport.handin.files import Entry
@@ -19,6 +20,9 @@ class Student:
     superseded: list[str] = field(default_factory=list)
     origins: list[str] = field(default_factory=list)  # all their files in the download, judged or not
     refusal: str | None = None  # why nobody can tell which of their files count
+    handed_in: datetime | None = None  # when the code that counts arrived, where the download tells
+    team: str = ""  # what those who share one hand-in have in common
+    uploads: dict[str, str] = field(default_factory=dict)  # by a file's path, the name under which it can go back
 
     @property
     def label(self) -> Label:

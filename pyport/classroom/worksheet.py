@@ -12,6 +12,7 @@ from pyport.errors import PyportError
 _MAX_BYTES = 100_000_000
 _IDENTIFIER = re.compile(r"(?P<word>[^\d@]+?)\s*(?P<id>[0-9]+)")
 _NUMBER = re.compile(r"[0-9]{1,9}([.,][0-9]+)?")
+_DATE = re.compile(r"-|.{0,50}\d{4}.{0,50}")  # in any language
 _Row = tuple[int, list[str]]  # with the number of its line
 
 
@@ -25,6 +26,8 @@ class Worksheet:
     team: Sequence[int]  # those that may name the team
     grade: int
     maximum: float | None
+    comments: int | None  # there is no such column unless feedback comments are turned on
+    is_english: bool
 
 
 def read_worksheet(path: Path) -> Worksheet:
@@ -97,7 +100,9 @@ def _worksheet(path: Path, header: list[str], rows: list[_Row]) -> Worksheet:
         )
     name = labels.index("full name") if "full name" in labels else (identifier + 1) % len(labels)
     team = [labels.index("group")] if "group" in labels else [k for k in range(identifier + 2, grade) if k != name]
-    return Worksheet(path, header, by_id, min(words), name, team, grade, maximum)
+    comments = labels.index("feedback comments") if "feedback comments" in labels else _comments_column(columns)
+    is_english = "last modified (grade)" in labels
+    return Worksheet(path, header, by_id, min(words), name, team, grade, maximum, comments, is_english)
 
 
 def _grade_column(columns: list[list[str]]) -> int:
@@ -106,6 +111,12 @@ def _grade_column(columns: list[list[str]]) -> int:
         if _constant(columns[k]) and all(not cell or _NUMBER.fullmatch(cell) for cell in columns[k - 1]):
             return k - 1
     raise ValueError("no column of grades stands before one with the maximum grade, and pyport cannot fill in a scale")
+
+
+def _comments_column(columns: list[list[str]]) -> int | None:
+    """The comments come last, just after the dates of the grades."""
+    before, last = (all(map(_DATE.fullmatch, column)) for column in columns[-2:])
+    return len(columns) - 1 if before and not last else None
 
 
 def _constant(column: list[str]) -> float | None:

@@ -32,8 +32,13 @@ def meaning(code: str) -> str:
 
 def for_student(finding: Finding) -> str:
     """Its message, without the step that only an assistant can take. The class's page has that."""
-    step = CATALOGUE[finding.code].step if finding.code in CATALOGUE else ""
-    return finding.message.removesuffix(step).rstrip()
+    if finding.code == "no-octave":  # its whole message is about installing Octave
+        return "It is in Octave, which could not be run where it was checked."
+    return without_step(finding.code, finding.message)
+
+
+def without_step(code: str, message: str) -> str:
+    return message.removesuffix(CATALOGUE[code].step if code in CATALOGUE else "").rstrip()
 
 
 def explanation(code: str) -> str:

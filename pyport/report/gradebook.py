@@ -12,9 +12,9 @@ from xml.etree import ElementTree
 from pyport.report.text import inert, one_line
 from pyport.result import FORMAT, PASSING
 
-# A result's JSON, with the fields student, id, late and feedback.
+# A result's JSON, with the fields student, id, late and feedback, and others that docs/grading.md lists.
 Record = dict[str, Any]
-GRADES_HEADER = ("student", "id", "late", "verdict", "score", "findings")
+GRADES_HEADER = ("student", "id", "late", "verdict", "score", "findings", "checked_score", "late_penalty", "comment")
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
@@ -29,6 +29,8 @@ class Book:
     points: dict[str, float] = field(default_factory=dict)
     assignment: str = ""  # its name in Canvas, if one was given
     teams: bool = False  # whether Moodle's ids are known to be teams'
+    late_penalty: str = ""  # these two as they were given
+    due: str = ""
 
     @property
     def max_score(self) -> float:
@@ -48,18 +50,28 @@ def mistakes(record: Record) -> list[str]:
     return list(dict.fromkeys(finding["code"] for finding in record["findings"] if not finding["note"]))
 
 
+def is_decided(record: Record) -> bool:
+    """Whether its score is a person's."""
+    return record.get("decision", {}).get("score") is not None
+
+
+def outdated(record: Record) -> str:
+    """Why its decision may no longer hold, if so."""
+    return str(record.get("decision", {}).get("outdated", ""))
+
+
 def score_text(score: float | None) -> str:
     return "" if score is None else f"{score:.10g}"
 
 
-def _cell(text: str) -> str:
+def cell(text: str) -> str:
     """Text that no spreadsheet runs. Where the list separator is a semicolon, one would start a new cell."""
     text = one_line(text).replace(";", ",")
     return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
-def _csv(rows: Iterable[Iterable[str]]) -> bytes:
-    return _verbatim_csv(map(_cell, row) for row in rows)
+def table(rows: Iterable[Iterable[str]]) -> bytes:
+    return _verbatim_csv(map(cell, row) for row in rows)
 
 
 def _verbatim_csv(rows: Iterable[Iterable[str]]) -> bytes:
@@ -77,21 +89,24 @@ def grades(records: Sequence[Record]) -> bytes:
             record["verdict"],
             score_text(record["score"]),
             " ".join(dict.fromkeys(finding["code"] for finding in record["findings"])),
+            score_text(record.get("checked_score", record["score"])),
+            score_text(record.get("penalty")),
+            " ".join(record.get("decision", {}).get("comment", "").split()),
         )
         for record in records
     ]
-    return _csv([GRADES_HEADER, *rows])
+    return table([GRADES_HEADER, *rows])
 
 
 def canvas(records: Sequence[Record], assignment: str, max_score: float) -> bytes:
     rows = [(record["student"], record["id"], "", score_text(record["score"])) for record in records]
     possible = ("Points Possible", "", "", score_text(max_score))
-    return _csv([("Student", "ID", "Section", assignment), possible, *rows])
+    return table([("Student", "ID", "Section", assignment), possible, *rows])
 
 
 def moodle(records: Sequence[Record]) -> bytes:
     rows = [(f"Participant {r['id']}", r["student"], score_text(r["score"]), "") for r in records]
-    return _csv([("Identifier", "Full name", "Grade", "Last modified (grade)"), *rows])
+    return table([("Identifier", "Full name", "Grade", "Last modified (grade)"), *rows])
 
 
 def worksheet(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:
@@ -100,7 +115,7 @@ def worksheet(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:
     The last column stays as it is: it holds the teacher's comments, which Moodle reads back.
     """
     formula = re.compile(rf"(^|[;\r\n])\s*[{re.escape(''.join(_FORMULA_STARTS))}].")
-    safe = ([*(_cell(cell) if formula.search(cell) else cell for cell in row[:-1]), row[-1]] for row in rows)
+    safe = ([*(cell(text) if formula.search(text) else text for text in row[:-1]), row[-1]] for row in rows)
     return _verbatim_csv([header, *safe])
 
 
@@ -112,6 +127,8 @@ def results(book: Book) -> bytes:
         "points": book.points,
         "assignment": book.assignment,
         "teams": book.teams,
+        "late_penalty": book.late_penalty,
+        "due": book.due,
         "unassigned": book.strays,
     }
     lines = ",\n".join(map(json.dumps, book.records))

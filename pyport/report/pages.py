@@ -1,21 +1,21 @@
-"""Self-contained HTML: one student's feedback, and the class's overview."""
+"""Self-contained HTML: one student's feedback, and the templates that the class page shares with it."""
 
 import functools
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup
 
 from pyport.report import chart, guide
 from pyport.report.explaining import for_student, meaning
 from pyport.report.gradebook import Record, mistakes, score_text
 from pyport.report.listing import Layout
+from pyport.report.scores import score_sentences, verdict_meaning
 from pyport.report.text import inert
 from pyport.result import MEANINGS, Result
 
-# Those who need a person come first.
-_URGENCY = {verdict: rank for rank, verdict in enumerate(reversed(MEANINGS))}
+# Everyone's text is escaped, so nothing else on a page can look like these.
+_SCORE_BEGINS, _SCORE_ENDS = "<!--score-->", "<!--/score-->"
 _LOCATED = {
     "proved": "proved: an edit here makes every case agree with Octave",
     "traced": "traced: the values lead back to this line, but no edit has proved it",
@@ -24,7 +24,7 @@ _LOCATED = {
 
 
 @functools.cache
-def _template(name: str) -> jinja2.Template:
+def template(name: str) -> jinja2.Template:
     def finalize(value: object) -> object:
         return inert(value) if type(value) is str else value
 
@@ -48,9 +48,11 @@ def feedback(result: Result, student: str = "", student_id: str = "") -> str:
     title = student or result.submission
     about = [result.exercise and f"Exercise: {result.exercise}", student_id and f"Id: {student_id}"]
     about += [f"Handed in: {result.submission}"] * (title != result.submission)
-    return _template("feedback.html").render(
+    scored = {**result.to_json(), "student": student, "id": student_id, "late": False}
+    return template("feedback.html").render(
         result=result,
         title=title,
+        score=Markup(_score(scored, bool(student))),
         about=filter(None, about),
         layout=Layout(result),
         drawings=[drawing for each in charts for drawing in chart.drawings(each)],
@@ -62,15 +64,25 @@ def feedback(result: Result, student: str = "", student_id: str = "") -> str:
     )
 
 
-def overview(title: str, records: Sequence[Record], strays: Sequence[str], advice: Sequence[str]) -> str:
-    judged = (record for record in records if record["verdict"] != "unchecked")
-    return _template("index.html").render(
-        title=title,
-        records=sorted(records, key=lambda record: _URGENCY[record["verdict"]]),
-        counts=Counter(record["verdict"] for record in records),
-        common=Counter(code for record in judged for code in mistakes(record)).most_common(8),
-        waiting=[record for record in records if record["verdict"] == "unchecked"],
-        strays=strays,
-        advice=advice,
-        urgency=_URGENCY,
+def with_score(page: bytes, record: Record, for_assistant: bool) -> bytes:
+    """A student's page with the record's score and comment. The assistant's copy says where to enter a score."""
+    before, found, rest = page.partition(_SCORE_BEGINS.encode())
+    if found:
+        after = rest.partition(_SCORE_ENDS.encode())[2] or rest
+    elif "checked_score" in record or "decision" in record:  # a page of pyport 0.1
+        before, heading, after = page.partition(b"</h1>")
+        before += heading
+    else:
+        return page
+    return before + _score(record, for_assistant).encode() + after
+
+
+def _score(record: Record, for_assistant: bool) -> str:
+    block = template("score.html").render(
+        record=record,
+        meaning=verdict_meaning(record),
+        sentences=score_sentences(record),
+        comment=record.get("decision", {}).get("comment"),
+        for_assistant=for_assistant and record["score"] is None,
     )
+    return _SCORE_BEGINS + block + _SCORE_ENDS

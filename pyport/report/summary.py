@@ -25,6 +25,7 @@ class Grades:
     notes: list[str]  # how the class has changed, and what the import needs
     files: list[Path]
     kept: list[tuple[Path, Path]]  # a file that was not ours to replace, and where the new one went
+    bad_rows: list[str]  # those of decisions.csv that were not used, each with the reason
 
     def __str__(self) -> str:
         counts = Counter(record["verdict"] for record in self.results)

@@ -138,3 +138,28 @@ def test_a_worksheet_as_people_save_it(tmp_path, save):
         "Bewertung",
         10,
     )
+
+
+def decide(folder, text):
+    write(folder, {"out/decisions.csv": "student,id,score,comment\n" + text})
+
+
+def test_comments_go_into_the_worksheet_and_leave_a_teachers_own(grade, tmp_path):
+    decide(tmp_path, ',71,9,"a < b;=1\nGood"\n,72,,Again\n,73,,Send the code\n')
+    sheet, summary = grade(STUDENTS, ENGLISH.replace("</b>", '</b><p class=""pyport"">Old</p>'))
+    assert [(row[4], row[-1]) for row in sheet[1:]] == [
+        ("9", '<p class="pyport">a &lt; b;&#61;1<br>Good</p>'),
+        ("4", '- good; see <b>this</b><p class="pyport">Again</p>'),
+        ("", '<p class="pyport">Send the code</p>'),
+    ]
+    assert "Allow updating" not in summary
+
+
+def test_comments_in_another_language_and_what_its_dates_need(grade, tmp_path):
+    decide(tmp_path, "Team 2,71,,Gut\n")
+    sheet, summary = grade(TEAMS, GERMAN)
+    assert [row[-1] for row in sheet[1:]] == ["", '<p class="pyport">Gut</p>', "", ""]
+    assert "Allow updating records" in summary
+    dates_last = GERMAN.replace(",Kommentar", "").replace("-,\n", '"Montag, 2. März 2026, 09:05"\n')
+    sheet, summary = grade(TEAMS, dates_last)
+    assert (sheet[2][-1], "no column for feedback comments" in summary) == ("Montag, 2. März 2026, 09:05", True)

@@ -1,8 +1,11 @@
 """Blackboard: `<assignment>_<user>_attempt_<time>_<file>` and a receipt. The word `attempt` is translated."""
 
+import contextlib
 import posixpath
 import re
 from collections import defaultdict
+from dataclasses import replace
+from datetime import datetime
 
 from pyport.classroom import contents
 from pyport.classroom.student import Hints, Reading, Student
@@ -43,9 +46,14 @@ def read(entries: list[Entry], hints: Hints) -> Reading:
 
 def _student(user: str, files: list[_File]) -> Student:
     student = Student(user, user)
-    last = max(time for time, _, _ in files)
+    # An attempt that brings only a report does not replace the code of the one before.
+    last = contents.last_for_code([(replace(entry, path=path), time) for time, path, entry in files])
+    with contextlib.suppress(ValueError):
+        student.handed_in = datetime.fromisoformat(f"{last[:10]}T{last[11:].replace('-', ':')}")
+    newest = {path: time for time, path, _ in sorted(files, key=lambda file: file[0])}
     for time, path, entry in files:
         if not path and (named := _RECEIPT.match(contents.text(entry, MB)[:1000])):
             student.name, student.id = named["name"].strip(), named["user"]
-        student.set_aside(entry) if path and time != last else student.take(entry, path)
+        is_replaced = path and (time < last or newest[path] != time)
+        student.set_aside(entry) if is_replaced else student.take(entry, path)
     return student

@@ -33,13 +33,16 @@ def read(entries: list[Entry], hints: Hints) -> Reading:
         latest_first = sorted(times, key=lambda written: times[written] or datetime.min, reverse=True)
         for age, written in enumerate(latest_first):
             _add_attempt(student, attempts[key][written], age)
+        arrivals = [(entry, time) for entry in student.entries if (time := times[latest_first[entry.age]])]
+        if arrivals and not student.refusal:
+            student.handed_in = contents.last_for_code(arrivals)
     return Reading(list(students.values()))
 
 
 def _add_attempt(student: Student, files: list[tuple[str, Entry]], age: int) -> None:
     """Students add a report or a second function in an upload of its own, so an earlier one may still count."""
     later = list(student.entries)
-    code = [entry for entry in later if contents.is_work(entry.path)]
+    code = [entry for entry in later if contents.holds_code(entry)]
     for path, entry in files:
         replaced = any(path == other.path for other in later)
         if code and contents.is_work(path) and not replaced:

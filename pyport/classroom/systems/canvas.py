@@ -9,7 +9,7 @@ from itertools import combinations, islice
 from pyport.classroom import contents
 from pyport.classroom.student import Hints, Label, Reading, Student
 from pyport.classroom.systems.canvas_names import Upload, uploads
-from pyport.handin.files import Entry
+from pyport.handin.files import Entry, composed
 
 # Canvas marks a file that is uploaded again, which would break the imports between files.
 _AGAIN = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
@@ -36,7 +36,8 @@ def read(entries: list[Entry], hints: Hints) -> Reading:
 
 
 def _student(latest_first: list[Upload]) -> Student:
-    student = Student(*latest_first[0].label, late=any(upload.late for upload in latest_first))
+    student = Student(*latest_first[0].label)
+    counted = []
     for upload in latest_first:
         name, age = _AGAIN.sub("", upload.file), len(student.entries)
         later = next((other for other in student.entries if other.path == name), None)
@@ -46,6 +47,11 @@ def _student(latest_first: list[Upload]) -> Student:
             student.take(upload.entry, upload.file, age)
         else:
             student.set_aside(upload.entry)
+            continue
+        counted.append((student.entries[-1], upload.late))
+        if upload.attachment and "/" not in upload.file:
+            student.uploads[composed(student.entries[-1].path)] = upload.entry.path
+    student.late = contents.last_for_code(counted)
     return student
 
 

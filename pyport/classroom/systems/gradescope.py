@@ -3,6 +3,7 @@
 import base64
 import re
 from collections import Counter, defaultdict
+from datetime import UTC, datetime
 
 from pyport.classroom import contents
 from pyport.classroom.student import Hints, Reading, Student
@@ -15,7 +16,7 @@ _NAME = re.compile(r"(?s)(?P<folder>submission_\d+)/(?P<file>.*)")
 
 def read(entries: list[Entry], hints: Hints) -> Reading:
     files: dict[str, list[tuple[str, Entry]]] = defaultdict(list)
-    described: dict[str, list[dict[str, str]]] = {}
+    described: dict[str, tuple[list[dict[str, str]], datetime | None]] = {}
     for entry in entries:
         if match := _NAME.fullmatch(entry.path):
             files[match["folder"]].append((match["file"], entry))
@@ -23,12 +24,15 @@ def read(entries: list[Entry], hints: Hints) -> Reading:
             described = _submitters(entry)
     students: dict[tuple[str, str, str], Student] = {}
     for folder in sorted({*files, *described}, key=lambda name: int(name.partition("_")[2]), reverse=True):
-        people = described.get(folder) or [{"name": folder, "sid": folder.partition("_")[2]}]
+        people, time = described.get(folder, ([], None))
+        people = people or [{"name": folder, "sid": folder.partition("_")[2]}]
         # An sid is typed in by people, and so may be shared or missing. Only those who agree in everything are one.
         for name, sid, email in {(p.get("name", ""), p.get("sid", ""), p.get("email", "")) for p in people}:
             key = name, sid, email or ("" if sid else folder)
             has_later = key in students
-            student = students.setdefault(key, Student(name or sid or email or folder, sid or email))
+            team = folder if len(people) > 1 else ""
+            new = Student(name or sid or email or folder, sid or email, handed_in=time, team=team)
+            student = students.setdefault(key, new)
             for path, entry in files[folder]:
                 student.set_aside(entry) if has_later else student.take(entry, path)
     labels = Counter(student.label for student in students.values())
@@ -38,8 +42,8 @@ def read(entries: list[Entry], hints: Hints) -> Reading:
     return Reading(list(students.values()))
 
 
-def _submitters(entry: Entry) -> dict[str, list[dict[str, str]]]:
-    """The people behind each submission."""
+def _submitters(entry: Entry) -> dict[str, tuple[list[dict[str, str]], datetime | None]]:
+    """The people behind each submission, and its time."""
     import yaml
 
     loader = type("Loader", (getattr(yaml, "CBaseLoader", yaml.BaseLoader),), {})
@@ -53,9 +57,21 @@ def _submitters(entry: Entry) -> dict[str, list[dict[str, str]]]:
         # The base loader makes only text, lists and dicts, so an id keeps its leading zeros.
         tree = yaml.load(text, loader)
         return {
-            folder: [{key.lstrip(":"): str(value) for key, value in person.items()} for person in about[":submitters"]]
+            folder: (
+                [{key.lstrip(":"): str(value) for key, value in person.items()} for person in about[":submitters"]],
+                _time(str(about.get(":created_at"))),
+            )
             for folder, about in tree.items()
             if _NAME.fullmatch(folder + "/")
         }
     except (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise PyportError(f"{METADATA} is not as Gradescope writes it: {error}") from None
+
+
+def _time(written: str) -> datetime | None:
+    """YAML puts a space before the zone, and means UTC where there is none."""
+    try:
+        time = datetime.fromisoformat(re.sub(r" (?=[-+Z])", "", written)).replace(microsecond=0)
+    except ValueError:
+        return None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
