@@ -27,6 +27,12 @@ class Claim:
         return self.definition.place.file or ""
 
     @property
+    def lacks_its_data(self) -> bool:
+        """Whether it is only ever run on a table that was not handed in, for which the exercise's stood in."""
+        spoilt = [scene.spoilt_arguments for scene in self.scenes if scene.caller]
+        return bool(spoilt) and all(failure and failure.cause == "guessed" for failure in spoilt)
+
+    @property
     def identity(self) -> tuple[str, str, str]:
         """What a later definition must share with it to replace it."""
         return self.file, self.definition.owner, self.definition.name
@@ -89,7 +95,7 @@ def grouped(listed: Collection[Claim], code: Code) -> list[list[Claim]]:
         is_loose = (claim.rank or 0) > names.MISSPELT and claim.file in with_plain_name
         is_used = claim.is_run or any(scene.program != claim.file for scene in claim.scenes)
         is_blank = not claim.definition.facts.computes
-        return code.ages.get(claim.file, 0), is_blank, not claim.is_run, is_loose, not is_used
+        return code.ages.get(claim.file, 0), is_blank, not claim.is_run, claim.lacks_its_data, is_loose, not is_used
 
     groups: dict[tuple[int, ...], list[Claim]] = {}
     for claim in sorted(current, key=standing):

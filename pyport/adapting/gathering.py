@@ -109,8 +109,9 @@ class _Gathering:
     def _examine(self, function: Function, claim: Claim, by_name: bool = True) -> Evidence:
         earlier = (each for found in self.found.values() for each in found.main)
         siblings = [each.trial.adapter for each in earlier if each.trial and each.is_recognised]
+        every = [scene for scenes in self.scenes.values() for scene in scenes]
         watched = self.watched[claim.scenes[0].program]
-        return examine(Subject(self.bench, function, claim.scenes, watched, siblings, by_name))
+        return examine(Subject(self.bench, function, claim.scenes, watched, every, siblings, by_name))
 
 
 def _is_settled(evidence: Evidence) -> bool:

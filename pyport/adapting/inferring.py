@@ -6,6 +6,7 @@ from dataclasses import replace
 from pyport.adapting import conventions, ranking, signatures
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.conventions import Convention
+from pyport.adapting.portions import Kind, kinds
 from pyport.adapting.search import Subject
 from pyport.adapting.trial import Trial
 from pyport.running.model import Holder
@@ -50,6 +51,7 @@ def _stages(subject: Subject, ways: list[CallAdapter]) -> Iterator[list[Trial]]:
 
     if subject.bench.code.language == "octave":
         yield trials(first, [first.slots])
+        yield trials(first, [*conventions.carried_over(first, subject.siblings), *_with_a_row(subject, first)], False)
         yield [trial for way in ways[1:] for trial in trials(way, [way.slots])]
         return
     usual = conventions.usual(first)
@@ -68,6 +70,17 @@ def _stages(subject: Subject, ways: list[CallAdapter]) -> Iterator[list[Trial]]:
         yield trials(first, conventions.held_in(first, holder), usual=False)
 
 
+def _with_a_row(subject: Subject, way: CallAdapter) -> list[Convention]:
+    """Octave has no flat vectors, but a program may be seen to keep one of its vectors as a row."""
+    given = (each for scene in subject.seen_anywhere for each in scene.values.values())
+    if not any(each.array.shape[:1] == (1,) for each in given) or not subject.has_examples:
+        return []
+    vectors = [kinds(subject.function)[slot.portion.argument] is Kind.VECTOR for slot in way.slots]
+    return [
+        tuple(replace(slot, shape="turned") if turn else slot for slot, turn in zip(way.slots, vectors, strict=True))
+    ]
+
+
 def _is_wrong_in_any_shape(subject: Subject) -> bool:
     """Whether one known mistake shows with columns and flat vectors alike, so that no layout is at fault."""
     first, *others = subject.tried
@@ -82,7 +95,7 @@ def _containers_in_evidence(subject: Subject) -> list[Holder]:
     So they are tried only if the program hands such arrays to its functions, or this one refuses plain arrays for
     want of their methods.
     """
-    given = (each for scene in subject.watched.scenes for spot, each in scene.values.items() if spot[0] == "argument")
+    given = (each for scene in subject.seen_anywhere for spot, each in scene.values.items() if spot[0] == "argument")
     held = {each.holder for each in given if each.array.size > 2}
     failures = (failed[1] for trial in subject.tried if trial.is_usual and (failed := trial.failure()))
     if any(failure.cause == "container" for failure in failures):

@@ -61,7 +61,8 @@ def _may_take_steps(bench: Bench, function: Function, watched: Watched, sighting
         return False
     has_failed = any(loop.holds(frame) for failure in watched.failures if failure.text for frame in failure.frames)
     blocks = bench.code.with_helpers(loop, bench.code.programs[watched.program])
-    return (sighting.passes > 2 or has_failed) and any(block.facts.computes for block in blocks)
+    has_long_passes = any(loop in other.inside for other in watched.loops)
+    return (sighting.passes > 2 or has_failed or has_long_passes) and any(block.facts.computes for block in blocks)
 
 
 def _has_other_columns(evidence: Evidence) -> bool:

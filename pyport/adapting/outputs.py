@@ -23,7 +23,7 @@ class Pick:
     """Where an output is. Several spots are its elements."""
 
     spots: tuple[Spot, ...]
-    part: Literal["", "last row", "last column"] = ""
+    part: Literal["", "last row", "last column", "last entries"] = ""
     backwards: bool = False
 
     @property
@@ -54,6 +54,8 @@ def taken(pick: Pick | None, found: dict[Spot, Any]) -> Any:
     if pick is None or any(spot not in found for spot in pick.spots):
         return None
     values = [found[spot] for spot in pick.spots]
+    if pick.part == "last entries":
+        values = [value.ravel()[-1:] if isinstance(value, np.ndarray) else value for value in values]
     if len(values) > 1:
         return np.array([value.item() for value in values]) if all(map(_is_number, values)) else values[0]
     value = values[0]
@@ -98,6 +100,7 @@ def choose(
     # Shape comes first: outputs of one shape in another order would fool a caller, so they must fail.
     unique = [sum(np.shape(other) == np.shape(one) for other in _arrays(case)) == 1 for one in _arrays(case)]
     settle(lambda k, pick, value: pick == own[k] and fits(k, value) and not unique[k])
+    settle(lambda k, pick, value: pick.is_returned and not pick.part and agrees(value, case.expected[k]))
     settle(lambda k, pick, value: pick.is_returned and agrees(value, case.expected[k]))
     settle(lambda k, pick, value: pick.is_returned and not pick.part and fits(k, value) and not function.parts[k].minor)
     settle(lambda k, pick, value: agrees(value, case.expected[k]))
@@ -142,6 +145,8 @@ def _offers(adapter: Adapter, k: int, case: Case, found: dict[Spot, Any]) -> Ite
             numbers = [spot for spot in spots if _is_number(found[spot]) and (spot[0] == "returned") == returned]
             numbers.sort(key=lambda spot: all(spot != slot.spot for slot in given))
             yield from map(Pick, permutations(numbers[:_MOST_NUMBERS], 2))
+        records = [s for s in spots if isinstance(found[s], np.ndarray) and found[s].squeeze().shape in zip(lengths)]
+        yield from (Pick(pair, "last entries") for pair in permutations(records[:_MOST_NUMBERS], 2))
 
 
 def _steps(case: Case) -> Sequence[int]:

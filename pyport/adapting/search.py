@@ -30,6 +30,7 @@ class Subject:
     function: Function
     scenes: Sequence[Scene]  # the author's calls, and then the end of a program
     watched: Watched
+    seen_anywhere: Sequence[Scene]  # in any of the hand-in's programs
     siblings: Sequence[Adapter]  # those that have served for the exercise's other functions
     by_name: bool  # whether its name marks it as the function; if not, only likely ways of calling it are tried
     tried: list[Trial] = field(default_factory=list)

@@ -126,7 +126,10 @@ def _with_variants(version: Version, dossier: Dossier) -> Version:
             variant = assess(evidence, dossier)
             faults = [each for each in variant.findings if not each.note]
             is_worse = variant.wrong or ("fail" in variant.statuses and assessed.right)
-            if is_worse and _gives_numbers(variant) and not (assessed.wrong or assessed.unchecked or assessed.blank):
+            # Several features need a vector beside the intercept, which is none of the ways that we have to call it.
+            is_split = evidence.trial and any(slot.portion.cut == "element" for slot in evidence.trial.adapter.slots)
+            is_firm = _gives_numbers(variant) and (evidence.is_recognised or not is_split)
+            if is_worse and is_firm and not (assessed.wrong or assessed.unchecked or assessed.blank):
                 assessed = variant
             elif not (variant.blank or variant.unchecked):
                 told = [replace(each, message=f"In {evidence.name}: {each.message}", note=True) for each in faults]

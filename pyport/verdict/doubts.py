@@ -36,20 +36,31 @@ def about(evidence: Evidence, code: Code) -> Finding | None:
                 return found
     if _is_only_slow(trial):
         return finding("too-slow", place, name=evidence.name)
-    if (
-        (spoilt := evidence.spoilt)
-        and spoilt.cause != "syntax"
-        and not (recognised and not _may_be_its_effect(evidence))
-    ):
+    spoilt = evidence.spoilt
+    if spoilt and spoilt.cause != "syntax" and (not recognised or _may_be_its_effect(evidence)):
         error = spoilt.text or {"timeout": "it took too long"}.get(spoilt.cause, "it was stopped")
         at = spoilt.frames[-1] if spoilt.frames else place
         return of_surroundings(spoilt, code, place) or finding("top-level-failed", at, name=evidence.name, error=error)
     if _is_in_doubt(evidence, trial, code):
         return _unknown_interface(evidence)
+    return _about_own_failure(evidence, trial) if evidence.own_run else None
+
+
+def _about_own_failure(evidence: Evidence, trial: Trial) -> Finding | None:
+    """The author's own call may fail here for reasons that it did not have where it was written."""
     failed = trial.failure()
-    if failed and failed[1].cause in ("misfit", "container") and evidence.own_run and _uses_pandas(trial):
-        # Its author ran it on an earlier pandas, which differs from today's in more ways than can be imitated.
-        return finding("older-library", failed[1].frames[-1], error=failed[1].text.split("\n")[0])
+    if failed is None or not failed[1].frames:
+        return None
+    place, error = failed[1].frames[-1], failed[1].text.split("\n")[0]
+    if failed[1].cause in ("misfit", "container") and any(slot.holder == "pandas" for slot in trial.adapter.slots):
+        why = f"{evidence.name} fails here ({error}). It may need an earlier pandas, or a data file with a header."
+        return finding("unknown-interface", place, why)
+    if evidence.right_otherwise and place.cell and trial.failure([evidence.own_run or failed[0]]):
+        why = (
+            f"{evidence.name} is right for other arrays, but fails on the notebook's own ({error}). Its cells may "
+            "have been run in another order, or one deleted since."
+        )
+        return finding("unknown-interface", place, why)
     return None
 
 
@@ -83,11 +94,6 @@ def _wants_labels(evidence: Evidence, trial: Trial, code: Code) -> bool:
     return not (evidence.own_run or trial.seen()) and any(re.search(r"[\w)\]]\[+\s*['\"]", line) for line in lines)
 
 
-def _uses_pandas(trial: Trial) -> bool:
-    failed = trial.failure()
-    return bool(failed and failed[1].frames) and any(slot.holder == "pandas" for slot in trial.adapter.slots)
-
-
 def _is_only_slow(trial: Trial) -> bool:
     failed, short = (
         trial.failure(),
@@ -95,7 +101,7 @@ def _is_only_slow(trial: Trial) -> bool:
     )
     if failed is None or failed[1].cause != "timeout":
         return False
-    return failed[0] not in short and (not short or trial.mainly_right(short)) and len(trial.cases) > 1 and bool(short)
+    return bool(short) and failed[0] not in short and trial.mainly_right(short)
 
 
 def _unknown_interface(evidence: Evidence) -> Finding:

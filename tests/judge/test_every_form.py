@@ -29,9 +29,9 @@ def script(old="", new=""):
         (script("X.T", "abs(X).T"), "wrong", ["differs"]),
         (script("(2 * m)", "m"), "wrong", ["cost-scale"]),
         (script("costs[i] = ", "last = "), "partial", ["history-unfilled"]),
-        (script("    theta = ", "    if i == 500: alpha /= 2\n    theta = "), "wrong", ["differs"]),
+        (script("    theta = ", "    if i == 500: alpha /= 2\n    theta = "), "wrong", ["constant"]),
         (script("theta - alpha", "np.array([-3.63, 1.166]) - 0 * alpha"), "wrong", ["hard-coded"]),
-        (script("X.T @", "X @"), "wrong", ["function-missing", "raised"]),
+        (script("X.T @", "X @"), "wrong", ["raised", "function-missing"]),
     ],
 )
 def test_mistakes_in_a_script(check, source, verdict, codes):
@@ -208,3 +208,53 @@ def test_what_does_not_change_a_program_does_not_change_whether_it_passes(check,
     source, passes = SOURCES[seed]
     files = disguised(source, random.Random(seed))
     assert check(files).passed == passes, files
+
+
+def test_theta_as_the_ends_of_two_records(check):
+    source = """
+def descend(x, y, slope, level, alpha, steps):
+    levels, slopes = [level], [slope]
+    for i in range(steps):
+        gap = levels[-1] + slopes[-1] * x - y
+        levels.append(levels[-1] - alpha * gap.mean())
+        slopes.append(slopes[-1] - alpha * (gap * x).mean())
+    return levels, slopes
+descend(x, y, 0, 0, 0.01, 1500)
+"""
+    result = check(LOAD + COST + source)
+    assert (result.verdict, result.parts["theta"]) == ("partial", "pass")
+
+
+def test_an_octave_program_that_keeps_theta_as_a_row(check):
+    files = {
+        "cost.m": "function J = cost(X, y, theta)\nJ = meansq(X * theta' - y) / 2;\nend",
+        "descend.m": """function [theta, J] = descend(X, y, theta, alpha, steps)
+for k = 1:steps, theta -= alpha * mean((X * theta' - y) .* X); J(k) = meansq(X * theta' - y) / 2; end
+end""",
+        "main.m": "d = load('ex1data1.txt'); descend([ones(97, 1), d(:, 1)], d(:, 2), [0 0], 0.01, 1500);",
+    }
+    assert check(files).verdict == "equivalent"
+
+
+def test_a_call_that_only_fails_may_come_from_a_notebooks_lost_cell(check):
+    run = "gradientDescent(x[:, None], y[:, None], np.zeros((2, 1)), 0.01, 1500)"
+    verdicts = [check(files).verdict for files in ({"a.ipynb": notebook(RIGHT, LOAD, run)}, RIGHT + LOAD + run)]
+    assert verdicts == ["unchecked", "wrong"]
+
+
+def test_a_spare_script_for_other_data_does_not_stand_for_the_work(check):
+    files = {"ex1.py": port(returns="theta") + OWN_RUN, "spare.py": RIGHT + OWN_RUN.replace("ex1data1", "other")}
+    assert check(files).verdict == "partial"
+
+
+def test_a_descent_of_w_and_b_for_several_features_spoils_nothing(check):
+    several = """
+def gradient_descent_multi(X, y, w, b, alpha, num_iters):
+    for i in range(num_iters):
+        gap = X @ w + b - y
+        w, b = w - alpha * X.T @ gap / len(y), b - alpha * gap.mean()
+    return w, b
+houses = np.loadtxt('ex1data2.txt', delimiter=',')
+gradient_descent_multi(houses[:, :2], houses[:, 2], np.zeros(2), 0, 1e-8, 400)
+"""
+    assert check(RIGHT + OWN_RUN + several).passed
