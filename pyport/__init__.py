@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pyport.checking import record as record
     from pyport.classroom.grading import grade as grade
     from pyport.errors import PyportError as PyportError
+    from pyport.handouts.reviewing import review as review
     from pyport.handouts.writing import handout as handout
     from pyport.lesson.fitting import fit as fit
     from pyport.lesson.parity import parity as parity
@@ -40,6 +41,7 @@ _HOMES = {
     "normalEqn": "port",
     "parity": "lesson.parity",
     "record": "checking",
+    "review": "handouts.reviewing",
 }
 
 if not TYPE_CHECKING:

@@ -162,6 +162,8 @@ def _confinement() -> int:
 def _record(**options: Any) -> int:
     for file in pyport.record(**options):
         _say(f"Wrote {file}")
+    sys.stdout.flush()
+    _say(pyport.review(**options))
     return PASSED
 
 

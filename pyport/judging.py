@@ -98,7 +98,9 @@ def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain:
     return with_code(result, exercise, code)
 
 
-def _located(result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool) -> tuple[Result, Mended]:
+def _located(
+    result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool
+) -> tuple[Result, Mended]:
     """The verdict stands, whatever happens here."""
     try:
         from pyport.locating.locator import Locator
@@ -112,6 +114,7 @@ def _located(result: Result, scored: list[Assessment], bench: Bench, runner: Run
     except Exception:
         bench.log += ["Locating failed:", *traceback.format_exc().splitlines()]
         return result, {}
+
 
 def _with_hidden_cases(result: Result, whole: Exercise, bench: Bench, dossier: Dossier, mended: Mended) -> Result:
     """This must be the last use of the session."""

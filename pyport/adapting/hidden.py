@@ -19,7 +19,9 @@ from pyport.values.cases import Case
 _NOT_ITS_FAULT = ("absent", "guessed", "blocked", "outdated", "reference", "timeout")
 
 
-def statuses(bench: Bench, evidence: Evidence, hidden: Sequence[Case], outputs: Sequence[int], patches: Sequence[Patch]) -> list[Status]:
+def statuses(
+    bench: Bench, evidence: Evidence, hidden: Sequence[Case], outputs: Sequence[int], patches: Sequence[Patch]
+) -> list[Status]:
     """For these outputs. `patches` mend the helpers whose faults have been charged already."""
     found = []
     try:
@@ -48,7 +50,12 @@ def _adapters(evidence: Evidence, hidden: Sequence[Case]) -> Iterator[CallAdapte
 
 
 def _tried(
-    bench: Bench, evidence: Evidence, adapter: CallAdapter, hidden: Sequence[Case], outputs: Sequence[int], patches: Sequence[Patch]
+    bench: Bench,
+    evidence: Evidence,
+    adapter: CallAdapter,
+    hidden: Sequence[Case],
+    outputs: Sequence[int],
+    patches: Sequence[Patch],
 ) -> list[Status] | None:
     """The visible cases come first, as they did in Octave. None if this adapter does not pass those."""
     assert evidence.trial

@@ -1,7 +1,8 @@
 """Linear regression on a user's own table."""
 
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyport.errors import PyportError
-from pyport.lesson.table import read_table
+from pyport.lesson.table import Table, read_table
 from pyport.port import computeCost, gradientDescent
 from pyport.port.arguments import Array
 from pyport.result import FORMAT
@@ -91,13 +92,35 @@ class Fit:
         return "\n".join(lines)
 
 
+def _blocks(y: Array) -> Iterator[slice]:
+    """Working on a few rows at a time makes no copy of a large table."""
+    return (slice(k, k + _BLOCK) for k in range(0, len(y), _BLOCK))
+
+
+def _triangle(blocks: Iterable[Array]) -> Array:
+    """The R of a QR of all the rows."""
+    return np.asarray(np.linalg.qr(np.vstack([np.linalg.qr(block, mode="r") for block in blocks]), mode="r"))
+
+
+def _cost(X: Array, y: Array, theta: Array) -> float:
+    return math.fsum(computeCost(X[rows], y[rows], theta) * (len(y[rows]) / len(y)) for rows in _blocks(y))
+
+
+def _problem(values: Array, column: int) -> tuple[Array, Array]:
+    """X and y. X is made in place: the columns before the target move up, and leave room for the ones."""
+    y = values[:, [column]]
+    for rows in _blocks(y):
+        values[rows, 1 : column + 1] = values[rows, :column]
+    values[:, 0] = 1
+    return values, y
+
+
 def condensed(X: Array, y: Array) -> tuple[Array, Array]:
     """A problem of at most n + 1 rows with the same cost at every theta, and so the same descent.
 
     The R of a QR of [X y] keeps the length of X theta - y. Rescaling it makes up for the smaller m.
     """
-    blocks = [np.hstack([X[k : k + _BLOCK], y[k : k + _BLOCK]]) for k in range(0, len(y), _BLOCK)]
-    R = np.linalg.qr(np.vstack([np.linalg.qr(block, mode="r") for block in blocks]), mode="r")
+    R = _triangle(np.hstack([X[rows], y[rows]]) for rows in _blocks(y))
     R *= np.sqrt(len(R) / len(y))
     return R[:, :-1], R[:, -1:]
 
@@ -121,24 +144,30 @@ def _least_squares(X: Array, y: Array) -> tuple[Array, bool]:
     mean = X[:, 1:].mean(axis=0)
     spread = np.ptp(X[:, 1:], axis=0)
     scale = np.where(spread > 0, spread, np.inf)
-    slopes, _, rank, _ = np.linalg.lstsq((X[:, 1:] - mean) / scale, y - y.mean())
+    middle = y.mean()
+    R = _triangle(np.hstack([(X[rows, 1:] - mean) / scale, y[rows] - middle]) for rows in _blocks(y))
+    slopes, _, rank, _ = np.linalg.lstsq(R[:, :-1], R[:, -1:], np.finfo(float).eps * max(len(y), len(mean)))
     slopes = slopes.ravel() / scale
-    return np.append(y.mean() - mean @ slopes, slopes).reshape(-1, 1), bool(rank == len(slopes))
+    return np.append(middle - mean @ slopes, slopes).reshape(-1, 1), bool(rank == len(slopes))
 
 
-def _column(names: list[str], target: str | int | None) -> int:
+def _column(table: Table, target: str | int | None) -> int:
+    """A number counts the columns of names and dates too."""
     if target is None:
-        return len(names) - 1
-    wanted = str(target).strip()
+        return len(table.names) - 1
+    names, wanted = [*table.names], str(target).strip()
+    for place, name in table.left_out.items():
+        names.insert(place, name)
     matches = [k for k, name in enumerate(names) if name == wanted]
     matches = matches or [k for k, name in enumerate(names) if name.casefold() == wanted.casefold()]
-    if len(matches) == 1:
-        return matches[0]
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return int(wanted) - 1
-    raise PyportError(
-        f"The target {wanted!r} is not one column. Give a number from 1 to {len(names)}, or one of: {', '.join(names)}."
-    )
+    if len(matches) != 1:
+        if not (wanted.isdecimal() and 1 <= int(wanted) <= len(names)):
+            choices = f"Give a number from 1 to {len(names)}, or one of: {', '.join(table.names)}."
+            raise PyportError(f"The target {wanted!r} is not one column. {choices}")
+        matches = [int(wanted) - 1]
+    if matches[0] in table.left_out:
+        raise PyportError(f"The target {names[matches[0]]!r} holds names or dates, and not numbers.")
+    return matches[0] - sum(place < matches[0] for place in table.left_out)
 
 
 @np.errstate(all="ignore")
@@ -154,19 +183,18 @@ def fit(
     if iters is not None and not 0 <= iters <= MAX_STEPS:
         raise PyportError(f"iters must be from 0 to {MAX_STEPS}.")
     table = read_table(Path(path), decimal)
-    if abs(table.values).max() > 1e150:
+    if max(table.values.max(), -table.values.min()) > 1e150:
         raise PyportError(f"{path} has numbers above 1e150, whose squares overflow. Change their unit.")
-    column = _column(table.names, target)
-    y = table.values[:, [column]]
-    X = np.column_stack([np.ones(len(y)), np.delete(table.values, column, axis=1)])
+    column = _column(table, target)
+    X, y = _problem(table.values, column)
     optimum, unique = _least_squares(X, y)
     notes = table.notes
     if not unique:
         notes.append("columns are constant or depend on one another, so other values of theta fit as well")
-    least_cost = computeCost(X, y, optimum)
+    least_cost = _cost(X, y, optimum)
     theta, cost, descent = optimum, least_cost, None
     if alpha is not None or iters is not None:
         theta, descent = descend(X, y, alpha, DEFAULT_STEPS if iters is None else iters)
-        cost = computeCost(X, y, theta)
+        cost = _cost(X, y, theta)
     features = table.names[:column] + table.names[column + 1 :]
     return Fit(features, table.names[column], X, y, theta, cost, optimum, least_cost, descent, notes)

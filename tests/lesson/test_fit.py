@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -61,7 +62,17 @@ def test_tables_as_people_save_them(fit, text):
         ("x;y\n1,234;4\n2,500;5\n", "line 2: '1,234' may hold a decimal mark or a thousands separator"),
         ("1,5;4\n1.200;5\n", "line 2: '1.200' does not use the decimal mark"),
         ("x,y\n1,5,4,2\n2,5,5,1\n", "line 2 has 4 values, but the line above it names 2"),
-        ("name,x,y\nA,1,2\nB,2,3\n", "on line 2, 'A' is not a number"),
+        ("x\ty\n950\t4\n1.200\t5\n", "line 3: '1.200' may hold a decimal mark or a thousands separator"),
+        ("1 200\t1 750\n2 400\t3 100\n", "'2 400' is not a number"),
+        ("name,x,y\nA,NA,1\nB,2,3\nC,3,5\n", "line 2 is neither .* 'NA' is not a number"),
+        ("950 4\n1.200 5\n", "line 2: '1.200' may hold"),
+        ("name,x\nA,1\nB,2\n", "on line 2, 'A' is not a number"),
+        ("x,y,price\n1,2,5 EUR\n2,3,6 EUR\n", "on line 2, '5 EUR' is not a number"),
+        ("name,x,y\nA,1,2\nB,2,3\nTotal,3,5\n", "line 4 is labelled 'Total'"),
+        ("name,x,y\nA,1,2\nB,2,3\nLee, C,3,5\n", "line 4, column 2: 'C' is not a number"),
+        ("name,x,y\nA,1,2\nB,2,3\n3,5\n", "line 4 has values in columns 2, but"),
+        ("name,x,y\nA,1,\nB,2,3\nC,3,5\n", "line 2 is neither"),
+        ("shop,2025,2026\nA,1,2\nB,2,3\n", "line 1 may be a row of numbers or a header of years"),
         ("1\n2\n", "only one column"),
         ("y\n1,5\n2,5\n", "line 1 names one column"),
         ("", "empty"),
@@ -77,6 +88,46 @@ def test_a_skipped_title_is_reported_and_doubt_can_be_settled(fit):
     result = fit("My table\nx;y\n1,500;4\n2,500;6\n", decimal=",")
     assert result.notes == ["line 1 was taken as a title: 'My table'"]
     assert_allclose(result.theta.ravel(), [1, 2])
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out"),
+    [
+        ('name,x,y\nAnn Lee,1.5,4\n"Ng, Bo",2,5\n,3.5,8\n', ["name"]),
+        (
+            "day;x;town;y\n01.02.2026;1,5;St. Ives;4\n02.02.2026;2;Ulm, Donau;5\n03.02.2026;3,5;Bern;8\n",
+            ["day", "town"],
+        ),
+        ("1.5\t4\t2026-01-01T10:00:00Z\n2\t5\t2026-01-02T10:00:00Z\n3.5\t8\t2026-01-03T10:00:00Z\n", ["column 3"]),
+        ("at,x,y\n12 Elm Road,1.5,4\n3 Mar 2026,2,5\n3/4/26,3.5,8\n", ["at"]),
+    ],
+)
+def test_names_and_dates_are_left_out_with_a_word(fit, text, left_out):
+    result = fit(text)
+    assert result.notes == [f"{name!r} holds names or dates, so it was left out" for name in left_out]
+    assert_allclose(result.theta.ravel(), [1, 2])
+
+
+def test_a_targets_number_counts_the_columns_that_are_left_out(fit):
+    text = "name,y,x\nA,3,1\nB,5,2\n"
+    assert fit(text, target=2).predict([10]) == pytest.approx(21)
+    with pytest.raises(pyport.PyportError, match="'name' holds names or dates"):
+        fit(text, target=1)
+
+
+def test_memory_stays_within_a_few_copies_of_the_file(fit):
+    content = "".join(f"{k / 977:.4f},{1 + 2 * round(k / 977, 4):.4f}\n" for k in range(10_000)).encode() * 25
+    tracemalloc.start()
+    try:
+        result = fit(content)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert len(result.y) == 250_000
+    assert_allclose(result.theta.ravel(), [1, 2])
+    assert peak < 5 * len(content)
+    with pytest.raises(pyport.PyportError, match="line 250001, column 2: 'x'"):
+        fit(content + b"1,x\n")
 
 
 @pytest.mark.parametrize("target", ["Y", "y", "1", 1])
