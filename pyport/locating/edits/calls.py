@@ -33,11 +33,12 @@ def rewrite_octave(cost: int, patterns: str, *results: str) -> Rule:
     return rewrite(cost, patterns, *results).in_octave
 
 
-def wrap(cost: int, *results: str, sign: str = "") -> Rule:
+def wrap(cost: int, *results: str, sign: str | float = "") -> Rule:
     """Any array A becomes each of the results. That is likelier if the original has more of the `sign`."""
 
     def propose(node: Node, scope: Scope) -> Iterator[Proposal]:
-        if scope.may_be_array(node) and not node.is_child(0, "attribute"):
+        is_pointless = isinstance(sign, float) and not scope.original.words[sign]
+        if scope.may_be_array(node) and not node.is_child(0, "attribute") and not is_pointless:
             doubt = (node.form != "name" and not _is_whole(node)) + (scope.original.doubt(sign) if sign else 0)
             yield from (becomes(node, scope.write(result, node), result, doubt) for result in results)
 

@@ -110,24 +110,16 @@ def propose(draft: Draft, clues: Clues, dearest: int = DEAREST) -> Iterator[Edit
 
 
 def sources_of(edit: Edit, draft: Draft) -> set[Place]:
-    """The earlier lines that set the variables of an edit's line, and those at which helpers return them."""
-    if edit.kind.code in ("shared-array", "missing-term", "sign"):  # these would do as well at many an innocent line
-        return set()
+    """The earlier lines that set the variables of an edit's line, where they could have the same sort of slip."""
     passage, statement = draft.passages[edit.splices[0][0]], edit.node.statement
     names = {name for part in statement.children if part.form != "block" for name in part.names()}
-    setting = [
-        node
+    is_in_a_formula = edit.kind.guide == "terms-and-factors" and edit.kind.code != "missing-call"
+    return {
+        passage.place_at(node.start)
         for node in (*passage.by_form["assign"], *passage.by_form["for"])
         if node.start < statement.start and not names.isdisjoint({node[0].root_name, *_unpacked(node[0])})
-    ]
-    called = {node[1].called for node in setting}
-    returning = (
-        other.place_at(node.start)
-        for other in draft.passages
-        for node in other.by_form["return"]
-        if any(outer.form == "function" and outer.label in called for outer in node.ancestors())
-    )
-    return {*(passage.place_at(node.start) for node in setting), *returning}
+        if edit.kind.code != "shared-array" and (node[1].form == "binary" or not is_in_a_formula)
+    }
 
 
 def _unpacked(target: Node) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
+from string import digits
 
 from pyport.locating.edits.original import IN_NUMPY
 from pyport.locating.edits.rule import Proposal, Scope, becomes, counts, rule
@@ -31,7 +32,10 @@ def moved(node: Node, step: int) -> Phrase:
 
 
 def _by_one(node: Node, doubt: int = 0) -> Iterator[Proposal]:
-    return (becomes(node, moved(node, step), str(step), doubt) for step in (-1, 1))
+    """A stray `- 1` is likelier than one that is missing on another line, so its removal costs less."""
+    for step in (-1, 1):
+        phrase = moved(node, step)
+        yield becomes(node, phrase, str(step), doubt - (node.form == "binary" and phrase.text == node[0].text))
 
 
 def _ends(node: Node) -> list[Node]:
@@ -67,6 +71,13 @@ def end_opened_or_closed(node: Node, scope: Scope) -> Iterator[Proposal]:
         yield becomes(node, Phrase(f"{first}:{last}" + f":{step}" * bool(step)), f"{first}:{last}")
     if step or not (start or stop):
         yield becomes(node, Phrase(f"{start}:{stop}" + ":-1" * (not step)), "step", 1)
+
+
+@rule("slice")
+def start_clamped(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """In Python, a start that falls below zero counts from the end."""
+    if node[0].form in ("binary", "name"):
+        yield becomes(node[0], scope.write("max(A, 0)", node[0]), "", node[0].form == "name")
 
 
 @rule("call", "slice")
@@ -106,9 +117,9 @@ def count_moved(node: Node, scope: Scope) -> Iterator[Proposal]:
     if (parent.form == "binary" and parent.strength == SUM) or (counts(node) and parent.form != "binary"):
         return
     if scope.is_count(node) or (node.form == "binary" and node[1].text == "1"):
-        yield from _by_one(node)
+        yield from _by_one(node, 1)
     elif parent.form in ("assign", "return", "tuple", "call") or parent.strength == COMPARISON or node.form == "name":
-        yield from _by_one(node, 3)
+        yield from _by_one(node, 4)
 
 
 @rule("number")
@@ -141,7 +152,8 @@ def other_variable(node: Node, scope: Scope) -> Iterator[Proposal]:
         if name != node.label:
             alike = (name in scope.counters) == (node.label in scope.counters)
             lost = scope.original.excess(name) < 0 < scope.original.excess(node.label)
-            likely = name in scope.unread or lost or node.label not in scope.variables
+            siblings = len(name) > 1 and name.rstrip(digits) == node.label.rstrip(digits)
+            likely = name in scope.unread or lost or siblings or node.label not in scope.variables
             doubt = 2 * (not likely) + 2 * (not alike) + 2 * node.is_target
             yield becomes(node, Phrase(name), f"{node.label} {name}", doubt)
 
