@@ -51,10 +51,16 @@ class Fresh:
         return "\n".join(protocol.call(*call) for pair in calls for call in pair)
 
     def stored(self) -> list[Case] | None:
+        with contextlib.suppress(ValueError, KeyError, TypeError, IndexError):
+            replies = self.stored_replies()
+            return None if replies is None else self.cases(replies)
+        return None
+
+    def stored_replies(self) -> list[str] | None:
         recorded = self.exercise.answers_file
         for file in (recorded.with_name(FILE), self._cached) if recorded else (self._cached,):
             with contextlib.suppress(OSError, ValueError, KeyError, TypeError, IndexError):
-                return self.cases(json.loads(file.read_bytes())["replies"][self.key])
+                return list(json.loads(file.read_bytes())["replies"][self.key])
         return None
 
     def keep(self, replies: Sequence[str]) -> list[Case]:
@@ -83,7 +89,7 @@ def of_trial(bench: Bench, trial: Trial, engine: answers.Engine) -> list[Case] |
             fresh = Fresh(bench.exercise, function)
             cases = fresh.stored()
             with contextlib.suppress(PyportError):
-                if cases is None:
+                if cases is None and bench.exercise.sources:
                     bench.session.close()  # the sandbox holds one process at a time
                     traced = following.failing_cases(trial)[:1]
                     cases = fresh.keep(Originals.of(bench.exercise).ask(function, traced, engine, fresh.code))
@@ -92,8 +98,18 @@ def of_trial(bench: Bench, trial: Trial, engine: answers.Engine) -> list[Case] |
 
 
 def save(file: Path, replies: dict[str, Sequence[str]]) -> None:
+    write_atomically(file, _content(replies))
+
+
+def recorded(exercise: Exercise) -> bytes:
+    """A file of the stored fresh cases of this exercise, and of no others."""
+    every = [Fresh(exercise, function) for function in exercise.functions]
+    return _content({each.key: replies for each in every if (replies := each.stored_replies())})
+
+
+def _content(replies: dict[str, Sequence[str]]) -> bytes:
     record = {"format": 1, "about": "Answers recorded from a real Octave by pyport. Do not edit.", "replies": replies}
-    write_atomically(file, json.dumps(record, indent=0).encode() + b"\n")
+    return json.dumps(record, indent=0).encode() + b"\n"
 
 
 def record(exercise: Exercise, engine: answers.Engine) -> list[Path]:
