@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyport.tracing.resemblance import equal, errors, resemblance_of
 from pyport.tracing.steps import Step
 from pyport.tracing.twins import Twins, plain_name, squeezed, vouched
 
@@ -47,7 +48,7 @@ class Counterpart:
 class Pairing:
     def __init__(self, twins: Twins, results: Sequence[tuple[Step, Step]]) -> None:
         pairs = [(twins.trace.numbers[a.span], twins.stock.trace.numbers[b.span]) for a, b in results]
-        self._errors = [error for ours, theirs in pairs if ours.size == theirs.size for error in _errors(ours, theirs)]
+        self._errors = [error for ours, theirs in pairs if ours.size == theirs.size for error in errors(ours, theirs)]
         self.twins, self.stock, self.values = twins, twins.stock, twins.values
         self.partner = cache(self._partner)
         self.counterpart = cache(self._counterpart)
@@ -142,30 +143,25 @@ class Pairing:
         found = [self._compared(step, *rival) for rival in self._rivals(step)]
         return max(found, key=lambda each: each.likeness, default=Counterpart())
 
-    def _rivals(self, step: Step) -> Iterator[tuple[Step, NDArray[Any], int]]:
-        trace = self.stock.trace
+    def _rivals(self, step: Step) -> Iterator[tuple[Step, int]]:
         for rank, orphan in enumerate(self.orphans):
-            yield orphan, trace.numbers[orphan.span], rank
-            if step.size > 1 and len(step.passes) < len(orphan.passes):  # the same, when its loop has ended
-                run = trace.run_of(orphan, len(step.passes))
-                if orphan.size * len(run) == step.size:
-                    yield orphan, np.concatenate([trace.numbers[each.span] for each in run]), rank
-                elif orphan.line.in_part and run[-1] is not orphan:
-                    yield run[-1], trace.numbers[run[-1].span], rank
+            yield orphan, rank
+            if orphan.line.in_part and step.size > 1 and len(step.passes) < len(orphan.passes):
+                yield self.stock.trace.run_of(orphan, len(step.passes))[-1], rank  # when its loop has ended
         for twin in self.twins.exact(step.earlier) if step.earlier and step.size > 1 else ():
             following = self.stock.following.get(twin)
             if following and following not in self._shared:
-                yield following, trace.numbers[following.span], 0
+                yield following, 0
 
-    def _compared(self, step: Step, orphan: Step, theirs: NDArray[Any], rank: int) -> Counterpart:
-        ours = self.twins.trace.numbers[step.span]
+    def _compared(self, step: Step, orphan: Step, rank: int) -> Counterpart:
+        ours, theirs = self.twins.trace.gathered(step, orphan), self.stock.trace.gathered(orphan, step)
         fits = ours.size == theirs.size
         named = "part" not in (step.role, orphan.role) and plain_name(step.name) == plain_name(orphan.name)
         sources, their_sources = self._sources(step, False), self._sources(orphan, True)
         kinship = _weight(sources & their_sources) / (_weight(sources | their_sources) + 0.3)
         if not (fits or named):
             return Counterpart(orphan, 0.2 * kinship**2, kinship=kinship)
-        resemblance = _resemblance(ours, theirs) if fits else ""
+        resemblance = resemblance_of(ours, theirs) if fits else ""
         if resemblance == "equal but for signs" and len(squeezed(step.shape)) < 2:
             resemblance = "partly equal"  # only a table of eigenvectors has a right to its own signs
         if resemblance == "near" and not named and kinship < 0.4:
@@ -183,55 +179,19 @@ class Pairing:
         )
 
     def _is_the_error(self, ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
-        own = _errors(ours[:1], theirs[:1]) if self._errors else []
+        own = errors(ours[:1], theirs[:1]) if self._errors else []
         return any(kind == other and abs(a - b) < 1e-7 * b for kind, a in own for other, b in self._errors)
 
     def _is_unfinished(self, step: Step, orphan: Step, ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
         """Whether it differs only where it has not been written yet, or is only the state before the original's."""
         written, their_written = self.values.written(step), self.stock.values.written(orphan)
-        if written is None:
+        if written is None or ours.size != step.size:
             return bool(self.twins.exact(step))
         in_step = step.earlier and orphan.earlier in self.twins.exact(step.earlier)
         if in_step and their_written is not None and np.isin(written, their_written).any():
             return False
-        return bool(_equal(ours, theirs)[written].all())
+        return bool(equal(ours, theirs)[written].all())
 
 
 def _weight(sources: frozenset[Any]) -> float:
     return sum(1 if telling else 0.3 for _, telling in sources)
-
-
-def _equal(ours: NDArray[Any], theirs: NDArray[Any]) -> NDArray[np.bool_]:
-    return np.asarray(abs(ours - theirs) <= 1e-8 * abs(theirs))
-
-
-def _errors(ours: NDArray[Any], theirs: NDArray[Any]) -> list[tuple[str, float]]:
-    """The gap and the factor between two arrays, each if it is the same throughout. Neither has a direction."""
-    found = {"gap": abs(ours - theirs), "factor": abs(np.log(abs(ours / theirs)))}
-    return [(kind, float(sizes[0])) for kind, sizes in found.items() if sizes.size and _equal(sizes, sizes[:1]).all()]
-
-
-def _resemblance(ours: NDArray[Any], theirs: NDArray[Any]) -> str:
-    """How two arrays of one size look like two versions of one thing, if they do."""
-    if ours.size == 1:
-        ratio = abs(complex(ours[0]) / complex(theirs[0])) if theirs[0] else 0.0
-        whole = ours[0] == ours.real.round()[0]
-        simple = [r for r in (ratio, 1 / (ratio or 1e-9)) if 1 <= r < 5000 and abs(r - round(r)) < 1e-9 * r]
-        return "scaled" if simple and not whole else "near" if 0.8 < ratio < 1.25 else ""
-    equal, filled = _equal(ours, theirs), (theirs != 0) | (ours != 0)
-    if equal.all():
-        return ""
-    ordered = _equal(np.sort(ours), np.sort(theirs)).all()
-    if not ordered and _equal(np.sort(abs(ours)), np.sort(abs(theirs))).all() and not _equal(-ours, theirs).all():
-        return "equal but for signs"
-    if (equal & filled).sum() > 0.2 * filled.sum():
-        return "partly equal"
-    ratios = ours[filled] / theirs[filled]
-    if ratios.size > 1 and ratios[0] and _equal(ratios, ratios[:1]).all():
-        return "scaled"
-    if ordered:
-        return "rearranged"
-    gaps = ours - theirs
-    if _equal(gaps, gaps[:1]).all():
-        return "shifted"
-    return "near" if abs(gaps).sum() < 0.25 * abs(theirs).sum() else ""

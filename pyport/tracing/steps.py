@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 from pyport.tracing.log import Log
@@ -57,6 +58,7 @@ class Trace:
     results: dict[int, Step]  # the numbers that the traced call returned, by their position
     visits: dict[Line, Step]  # the last visit to each line that was reached, with its inputs; the latest comes last
     whole: bool  # False if the bounds were reached
+    _runs: dict[object, list[Step]] = field(default_factory=dict)
 
     def value(self, step: Step) -> NDArray[Any] | None:
         """None for an array that is kept as sums."""
@@ -65,7 +67,18 @@ class Trace:
 
     def run_of(self, step: Step, depth: int) -> list[Step]:
         """The steps of its site in every pass of its loops, but for the outermost `depth` of them."""
-        return [each for each in self.sites[step.site] if each.passes[:depth] == step.passes[:depth]]
+        key = step.site, step.passes[:depth]
+        if key not in self._runs:
+            self._runs[key] = [each for each in self.sites[step.site] if each.passes[:depth] == key[1]]
+        return self._runs[key]
+
+    def gathered(self, step: Step, other: Step) -> NDArray[Any]:
+        """Its numbers; or those of all its passes, if it makes pass by pass what the other makes at once."""
+        for depth in reversed(range(len(step.passes))) if step.size < other.size else ():
+            run = self.run_of(step, depth)
+            if sum(each.size for each in run) == other.size and not (step.earlier in step.inputs or step.line.in_part):
+                return np.concatenate([self.numbers[each.span] for each in run])
+        return self.numbers[step.span]
 
     @cached_property
     def sites(self) -> dict[Site, list[Step]]:

@@ -61,7 +61,7 @@ def _name(step: Step) -> str:
 def _of_values(step: Step, other: Step, ours: Trace, theirs: Trace, between: str) -> Parting:
     subject = "The returned value" if _name(step) == "the returned value" else _name(step)
     opening, places = f"{subject} differs {between}", (step.line.place, other.line.place)
-    actual, (other, expected) = ours.value(step), _gathered(step, other, theirs)
+    (step, actual), (other, expected) = _gathered(step, other, ours), _gathered(other, step, theirs)
     if actual is None or expected is None:
         return Parting(*places, f"{opening} other numbers, of {_size(other)}; yours has {_size(step)}.")
     if squeezed(step.shape) != squeezed(other.shape):
@@ -90,16 +90,14 @@ def _of_values(step: Step, other: Step, ours: Trace, theirs: Trace, between: str
     return Parting(*places, f"{sentence}.", yours, octaves, _chart(subject, actual, expected))
 
 
-def _gathered(step: Step, other: Step, theirs: Trace) -> tuple[Step, NDArray[Any] | None]:
-    """The original's value; or, if it makes pass by pass what the hand-in makes at once, those of all its passes."""
-    run = theirs.run_of(other, len(step.passes)) if len(other.passes) > len(step.passes) else []
-    numbers = np.concatenate([theirs.numbers[each.span] for each in run or [other]])
-    if other.size == step.size or numbers.size != step.size or not run:
-        return other, theirs.value(other)
-    shape = (*squeezed(step.shape), 1, 1, 1)[: max(len(squeezed(step.shape)), 3)]
-    return replace(other, name=f"{_name(other)} over its passes", shape=shape, passes=step.passes), numbers.reshape(
-        shape
-    )
+def _gathered(step: Step, other: Step, trace: Trace) -> tuple[Step, NDArray[Any] | None]:
+    """A step and its value; or, if it makes pass by pass what the other makes at once, all its passes as one step."""
+    numbers = trace.gathered(step, other)
+    if numbers.size <= step.size:
+        return step, trace.value(step)
+    shape = squeezed(other.shape)
+    shape = (*shape, 1, 1)[:3] if _is_octave(step) else shape
+    return replace(step, name=f"{_name(step)} over its passes", shape=shape, passes=()), numbers.reshape(shape)
 
 
 def _is_octave(step: Step) -> bool:
