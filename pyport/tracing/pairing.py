@@ -170,7 +170,7 @@ class Pairing:
             return Counterpart()
         if fits and (ours.size == 1 or resemblance in ("scaled", "shifted")) and self._is_the_error(ours, theirs):
             resemblance = "out by as much as the result"
-        doubt = (1 - _RESEMBLANCES[resemblance]) * (1 - kinship**2 * (0.5 if fits else 0.2))
+        doubt = (1 - _RESEMBLANCES[resemblance]) * (1 - kinship**2 * (0.7 if fits else 0.2))
         doubt *= 1 if not named else 0.3 if fits else 0.6
         doubt *= 0.85 if ours.size > 1 and squeezed(step.shape) == squeezed(orphan.shape) else 1
         is_first = bool(self.orphans) and orphan.line is self.orphans[0].line

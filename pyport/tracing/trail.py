@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from pyport.result import Parting, Place
-from pyport.tracing import blame, telling
+from pyport.tracing import telling
+from pyport.tracing.blame import Blame, sound
 from pyport.tracing.inquiry import Inquiry, Symptom
 from pyport.tracing.steps import Step, Trace
 from pyport.tracing.twins import Stock, Twins
@@ -19,14 +20,14 @@ class Trail:
         with np.errstate(all="ignore"):
             twins = Twins(trace, stock)
             symptoms = _failure(trace, frames) if frames else _wrong_results(twins, outputs)
-            self._blame = blame.Blame(Inquiry(twins, symptoms, bool(frames))) if symptoms else None
+            self.blame = Blame(Inquiry(twins, symptoms, bool(frames))) if symptoms else None
         # For each line that ran, the chance that the fault is there, likeliest first.
-        self.chances: Mapping[Place, float] = self._blame.chances() if self._blame else {}
+        self.chances: Mapping[Place, float] = self.blame.chances() if self.blame else {}
         self.suspects = list(self.chances)
 
     @cached_property
     def sound(self) -> Sequence[Place]:
-        return blame.sound(self._blame.inquiry) if self._blame else []
+        return sound(self.blame.inquiry) if self.blame else []
 
     @property
     def parting(self) -> Parting | None:
@@ -34,11 +35,11 @@ class Trail:
 
     def parting_at(self, place: Place) -> Parting | None:
         """Where a fault on this line first shows. None if an error comes before any sure difference."""
-        witness = self._blame.witness(place) if self._blame else None
-        if not (self._blame and witness and witness.evidence):
+        witness = self.blame.witness(place) if self.blame else None
+        if not (self.blame and witness and witness.evidence):
             return None
         with np.errstate(all="ignore"):
-            return telling.parting(witness.evidence, self._blame.inquiry.trace, self._blame.inquiry.stock.trace, place)
+            return telling.parting(witness.evidence, self.blame.inquiry.trace, self.blame.inquiry.stock.trace, place)
 
 
 def _failure(trace: Trace, frames: Sequence[Place]) -> list[Symptom]:
