@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from pyport.bridge import mfile
+from pyport.bridge.session import Loaded
 from pyport.findings import finding
 from pyport.guest import wire
 from pyport.report.text import finding_text
@@ -40,7 +42,7 @@ def assert_parity(
         raise AssertionError(f"The port gives {len(actual)} outputs where Octave gives {len(expected)}.")
 
     names = [f"output{k + 1}" for k in range(len(expected))] if len(expected) > 1 else ["the result"]
-    differences = map(partial(comparison.difference, tolerance=tolerance, exact=True), actual, expected)
+    differences = list(map(partial(comparison.difference, tolerance=tolerance, exact=True), actual, expected))
     lines = [found.describe(name) for name, found in zip(names, differences, strict=True) if found]
     if lines:
         case = Case("", "", arguments=tuple(map(_plain, arguments)), expected=tuple(expected))
@@ -48,7 +50,8 @@ def assert_parity(
         rerun = partial(_rerun, port, arguments) if callable(port) else None
         known = diagnosis.diagnose(names, [(case, actual)], agrees, rerun)
         found = [finding(each.code, Place(), *each.details) for each in known] or [Finding("differs", "")]
-        found = _located(port, original, arguments, tolerance, found)
+        wrong = [position for position, difference in enumerate(differences) if difference]
+        found = _located(port, original, arguments, tolerance, found, wrong)
         raise AssertionError("\n".join([*lines, *(_told(each) for each in found if each.message)]))
 
 
@@ -59,7 +62,12 @@ def _told(found: Finding) -> str:
 
 
 def _located(
-    port: Any, original: Any, arguments: Sequence[Any], tolerance: Tolerance, found: list[Finding]
+    port: Any,
+    original: Any,
+    arguments: Sequence[Any],
+    tolerance: Tolerance,
+    found: list[Finding],
+    wrong: Sequence[int] = (),
 ) -> list[Finding]:
     if not callable(port):
         return found
@@ -69,7 +77,11 @@ def _located(
         return _outputs(function(*copy.deepcopy(given)))
 
     runs = partial(run, port), partial(run, original)
-    return in_process.locate(port, runs, arguments, getattr(original, "sources", ()), tolerance, found)
+    if not isinstance(original, Loaded):
+        return in_process.locate(port, runs, arguments, (), tolerance, found)
+    sources = list(mfile.needed(original.sources, [original.name]).values())
+    trace = partial(in_process.suspicion, port, original, arguments, wrong)
+    return in_process.locate(port, runs, arguments, sources, tolerance, found, trace)
 
 
 def _plain(value: Any) -> Any:

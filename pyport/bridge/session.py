@@ -9,10 +9,10 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 
@@ -63,10 +63,7 @@ class Octave:
         file = Path(path)
         if file.suffix != ".m" or not file.is_file():
             raise PyportError(f"{file} is not an .m file that exists.")
-        sources = mfile.read_folder(file.parent)
-        function: Any = partial(self._call, sources, file.stem)
-        function.sources = list(mfile.needed(sources, [file.stem]).values())  # they guide assert_parity's edits
-        return cast(Callable[..., Any], function)
+        return Loaded(self, mfile.read_folder(file.parent), file.stem)
 
     def eval(self, code: str) -> str:
         """Run statements, and return what they print. Variables do not outlast the call."""
@@ -167,6 +164,23 @@ class Octave:
             relay.communicate()
         self._pid = 0
         self._opened.clear()
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """The function in an .m file. Its sources guide assert_parity to a faulty line."""
+
+    session: Octave
+    sources: Mapping[str, str]
+    name: str
+
+    def __call__(self, *arguments: Any, nout: int | None = None) -> Any:
+        return self.session._call(self.sources, self.name, *arguments, nout=nout)
+
+
+def cell_of(arguments: Sequence[Any]) -> str:
+    """An expression for these arguments, as a call would send them."""
+    return protocol.literal(tuple(map(_doubles, arguments)))
 
 
 def _sendable(value: Any) -> Any:

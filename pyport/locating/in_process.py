@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from pyport.bridge.session import Loaded, cell_of
 from pyport.errors import PyportError
 from pyport.guest import failures, patching
 from pyport.locating import cause, fresh, standing
@@ -23,6 +24,8 @@ from pyport.locating.standing import Standing
 from pyport.locating.syntax.passage import Passage
 from pyport.locating.varying import variations
 from pyport.result import Finding, Place
+from pyport.tracing import callables
+from pyport.tracing.trail import Trail
 from pyport.values.tolerance import Tolerance
 
 Run = Callable[[Sequence[Any]], list[Any]]  # from arguments to outputs
@@ -51,6 +54,17 @@ def locate(
         search = Search(tester, Draft(tuple(functions)))
         known = cause.find(search, Clues(originals, numpy, helpers), found, trace, _MOST_DRAFTS, has_fresh=True)
     return cause.told(known, found, "python", show_fix=True)
+
+
+def suspicion(port: Callable[..., Any], original: Loaded, arguments: Sequence[Any], wrong: Sequence[int]) -> Suspicion:
+    """What the traces of the two functions say. `wrong` has the positions of the outputs that differ."""
+    try:
+        stock = callables.original_stock(original.session.replies, original.sources, original.name, cell_of(arguments))
+        trace, frames = callables.traced(port, "".join(inspect.findsource(inspect.unwrap(port))[0]), arguments)
+    except (PyportError, OSError, SyntaxError, ValueError):
+        return cause.NO_TRACE
+    trail = Trail(trace, stock, wrong, frames)
+    return Suspicion(trail.chances, trail.sound, trail.parting_at)
 
 
 def _with_helpers(port: Any) -> dict[Passage, Any]:

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import inspect
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -28,7 +29,7 @@ def original_stock(engine: Engine, sources: Mapping[str, str], name: str, argume
 
 def traced(port: Callable[..., Any], source: str, arguments: Sequence[Any]) -> tuple[Trace, list[Place]]:
     """The trace of a call and, if it raises an error, the lines that were under way. `source` is its whole file."""
-    file = port.__code__.co_filename
+    file = inspect.unwrap(port).__code__.co_filename
     plan = python.plan([(Place(file), node) for node in ast.parse(source).body])
     given, frames = copy.deepcopy(arguments), []
     tracer = Tracer(python.described(plan, {(file, None): file}))

@@ -2,17 +2,14 @@
 
 import json
 import shutil
-from dataclasses import replace
 
 import pytest
-from following import trail_of
 from generated_class import write_class
 from playwright.sync_api import sync_playwright
 from support import NUMPY, ROOT, command, cost, descent, notebook, port, write
 
 import pyport
 from pyport.report import pages
-from pyport.result import Change
 
 pytestmark = pytest.mark.browser
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -91,12 +88,7 @@ def test_the_lines_that_part_stand_side_by_side_with_their_values(page, tmp_path
     original = "function B = flipped(A)\nB = 2 * A;\nB([1 2], :) = B([2 1], :);\nend\n"
     text = f"def flipped(A):\n    B = 2 * A  # {MARKUP}\n    B[0], B[1] = B[1], B[0]\n    return B\n"
     write(tmp_path, {"flipped.m": original, "port.py": text})
-    call = "flipped([1.5 2; 3 4.5])"
-    result = pyport.compare(tmp_path / "flipped.m", tmp_path / "port.py", call)
-    trail = trail_of(tmp_path / "port.py", tmp_path / "flipped.m", [call])
-    fix = Change(trail.suspects[0], ("    B[0], B[1] = B[1], B[0]",), ("    B[[0, 1]] = B[[1, 0]]",))
-    result.findings[0] = replace(result.findings[0], place=fix.place, parting=trail.parting, fix=(fix,))
-    shown(page, tmp_path, result)
+    shown(page, tmp_path, pyport.compare(tmp_path / "flipped.m", tmp_path / "port.py", "flipped([1.5 2; 3 4.5])"))
 
     left, right = page.locator(".original .marked"), page.locator(".yours .marked")
     assert "B([1 2], :) = B([2 1], :);" in left.inner_text()
@@ -106,7 +98,8 @@ def test_the_lines_that_part_stand_side_by_side_with_their_values(page, tmp_path
     assert page.locator(".yours .marked + .value mark").all_inner_texts() == ["6", "9"]
     assert page.locator(".yours i.k").all_inner_texts() == ["def", "return"]
     assert MARKUP in page.inner_text(".yours i.c")
-    assert "B[[0, 1]] = B[[1, 0]]" in page.inner_text(".added")
+    assert "proved" in page.inner_text("#finding-1")
+    assert "B[0], B[1] = B[1], B[0]" in page.inner_text(".removed")
     page.get_by_role("link", name="flipped.m, line 3").click()
     assert page.inner_text(":target") == left.inner_text()
     right.get_by_role("link").click()

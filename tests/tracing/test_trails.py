@@ -1,11 +1,13 @@
 """Where real hand-ins part from real Octave. In each, the faulty line ends in `# here` or `% here`."""
 
+import numpy as np
 import pytest
 from following import trail_of
 from support import NUMPY, cost, descent, notebook, port, write
 
 import pyport
 from pyport.result import Place
+from pyport.testing import assert_parity
 
 PIVOT = """function A = pivot(A)
 for k = 1:rows(A) - 1
@@ -248,3 +250,15 @@ def test_a_second_comparison_needs_no_octave(compared, request):
     first = compared(PIVOT, "pivot([1 2 3; 4 5 6; 9 8 1])", SWAPS_VIEWS)
     request.getfixturevalue("no_octave")
     assert compared(PIVOT, "pivot([1 2 3; 4 5 6; 9 8 1])", SWAPS_VIEWS).parting == first.parting
+
+
+def power(x):
+    halves = np.tanh(x) * np.exp(x) / 7
+    return np.dot(halves, halves)
+
+
+def test_assert_parity_traces_what_no_edit_mends(octave, tmp_path):
+    source = "function p = f(x)\nhalves = erf(x) / 2;\np = sumsq(halves);\nend\n"
+    original = octave.load(write(tmp_path, {"f.m": source}) / "f.m")
+    with pytest.raises(AssertionError, match=rf"(?s)line {power.__code__.co_firstlineno + 1}; traced.*halves differs"):
+        assert_parity(power, original, np.array([0.3, 1.1, 1.7]))
