@@ -72,7 +72,7 @@ def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, expla
         scored = assessments(dossier)
         result = decide(handin.name, dossier, scored)
         if result.verdict in ("wrong", "partial"):
-            result = _located(result, scored, bench, runner, show_fix)
+            result = _located(result, scored, bench, runner, show_fix, draw)
             result.findings = [
                 replace(each, located=each.located or "result") if each.place.line and not each.note else each
                 for each in result.findings
@@ -86,12 +86,14 @@ def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, expla
     return with_code(result, exercise, code)
 
 
-def _located(result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool) -> Result:
+def _located(
+    result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool, draw: bool
+) -> Result:
     """The verdict stands, whatever happens here."""
     try:
         from pyport.locating.locator import Locator
 
-        return Locator(bench, runner, show_fix).located(result, scored)
+        return Locator(bench, runner, show_fix, draw).located(result, scored)
     except Interrupted:
         raise
     except Exception:

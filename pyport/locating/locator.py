@@ -38,6 +38,7 @@ class Locator:
     bench: Bench
     runner: Runner
     show_fix: bool
+    draw: bool = False  # a page is wanted, so the values are too, even where an edit needs no trace
     mended: dict[Assessment, list[Passage]] = field(default_factory=dict)  # by proved edits
     seconds_left: float = SECONDS
 
@@ -102,6 +103,8 @@ class Locator:
             tester.fresh is not None,
             trial.function.knowledge.models_every_mistake,
         )
+        if self.draw and known.is_proved and known.suspicion is NO_TRACE:
+            known = replace(known, suspicion=self._suspicion(trial))
         return self._told(assessed, known, search, found) + notes
 
     def _in_arguments(

@@ -1,11 +1,13 @@
 """Self-contained HTML: one student's feedback, and the class's overview."""
 
 import functools
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup, escape
 
 from pyport.report import chart, guide
 from pyport.report.explaining import for_student, meaning
@@ -59,7 +61,13 @@ def feedback(result: Result, student: str = "", student_id: str = "") -> str:
         meaning=meaning,
         student=student,
         for_student=for_student,
+        with_code=_with_code,
     )
+
+
+def _with_code(message: str) -> Markup:
+    """Escaped, with what it quotes in backticks set as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(inert(message)))))
 
 
 def overview(title: str, records: Sequence[Record], strays: Sequence[str], advice: Sequence[str]) -> str:

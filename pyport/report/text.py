@@ -25,6 +25,8 @@ def finding_text(finding: Finding) -> str:
     place = str(finding.place) + _LOCATED.get(finding.located or "", "")
     heading = " ".join(filter(None, ("note:" * finding.note, finding.code, place and f"({place})")))
     first, *trace = inert(finding.message).split("\n")
+    if finding.parting and finding.parting.sentence not in finding.message:
+        first += f" {inert(finding.parting.sentence)}"
     lines = textwrap.wrap(first, _WIDTH - 2, break_long_words=False, break_on_hyphens=False) + trace
     for change in finding.fix:
         lines.append(one_line(f"Edit at {change.place}:"))

@@ -76,7 +76,10 @@ def test_the_page_of_one_handin(page, tmp_path):
     page.goto((tmp_path / "page.html").as_uri())
     assert page.inner_text("#finding-1 b") == "1. One parameter is updated from the other's new value"
     assert "temp = v.copy(); temp[0] = 0; v" in page.inner_text("#finding-1 details")
-    assert "temp" in page.inner_text(".marked")
+    assert "temp = theta" in page.inner_text(".yours .marked")
+    assert page.inner_text(".message code") == "temp = theta"
+    assert "theta = theta - alpha" in page.inner_text(".original .marked")
+    assert page.locator(".value mark").count() == 2
     assert "function [theta, J_history] = gradientDescent" in page.inner_text(".original")
     # The two curves coincide to the eye, but their difference fills its chart.
     assert page.locator("figure.difference").count() == 2
