@@ -6,7 +6,7 @@ import os
 from pyport.bridge.locate import find_octave
 from pyport.classroom.marking import Marker
 from pyport.classroom.student import Student
-from pyport.exercise import answers
+from pyport.exercise import answers, hiding
 from pyport.handin.files import HandIn
 from pyport.resources import PACKAGE
 from pyport.sandbox.host import Sandbox
@@ -21,7 +21,8 @@ def of_run(marker: Marker, sandbox: Sandbox) -> bytes:
     libraries = [(path, os.stat(path).st_mtime_ns) for path in sandbox.libraries() if os.path.exists(path)]
     options = sandbox.settings.python, sandbox.settings.trust, sandbox.settings.limits, marker.show_fix
     scoring = [function.parts for function in exercise.functions], exercise.tolerance, exercise.title
-    digest.update(repr((answers.key(exercise), scoring, options, libraries, find_octave())).encode())
+    rules = answers.key(hiding.visible(exercise)), exercise.withheld, exercise.needs_python
+    digest.update(repr((answers.key(exercise), rules, scoring, options, libraries, find_octave())).encode())
     return digest.digest()
 
 
