@@ -82,7 +82,7 @@ def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain:
         result = decide(handin.name, dossier, scored)
         mended: Mended = {}
         if result.verdict in ("wrong", "partial"):
-            result, mended = _located(result, scored, bench, runner, show_fix)
+            result, mended = _located(result, scored, bench, runner, show_fix, draw)
         result = _with_hidden_cases(result, whole, bench, dossier, mended)
         if result.verdict in ("wrong", "partial"):
             result.findings = [
@@ -98,12 +98,14 @@ def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain:
     return with_code(result, exercise, code)
 
 
-def _located(result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool) -> tuple[Result, Mended]:
+def _located(
+    result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool, draw: bool
+) -> tuple[Result, Mended]:
     """The verdict stands, whatever happens here."""
     try:
         from pyport.locating.locator import Locator
 
-        locator = Locator(bench, runner, show_fix)
+        locator = Locator(bench, runner, show_fix, draw)
         result = locator.located(result, scored)
         edited = ((each.evidence, passages) for each, passages in locator.mended.items())
         return result, {of.block: [Patch(p.place, p.text) for p in passages] for of, passages in edited if of}
@@ -112,6 +114,7 @@ def _located(result: Result, scored: list[Assessment], bench: Bench, runner: Run
     except Exception:
         bench.log += ["Locating failed:", *traceback.format_exc().splitlines()]
         return result, {}
+
 
 def _with_hidden_cases(result: Result, whole: Exercise, bench: Bench, dossier: Dossier, mended: Mended) -> Result:
     """This must be the last use of the session."""
