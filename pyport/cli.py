@@ -128,6 +128,8 @@ def _report(result: Result, form: str, html: Path | None, strict: bool, explain:
 
 
 def _check(form: str, html: Path | None, strict: bool, **options: Any) -> int:
+    if options["show_hidden"] and form == "gradescope":
+        raise PyportError("Gradescope's output goes to students, so it cannot be combined with --show-hidden.")
     return _report(pyport.check(draw=bool(html), **options), form, html, strict, options["explain"])
 
 
@@ -139,6 +141,8 @@ def _grade(**options: Any) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     grades = pyport.grade(**options)
     _say(grades)
+    for bad_row in grades.bad_rows:
+        _warn(bad_row)
     for theirs, ours in grades.kept:
         _warn(f"{theirs} was edited or is not pyport's, so it was kept; the new one is {ours}")
     return PASSED
@@ -239,6 +243,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--system", choices=SYSTEMS, metavar="NAME", help="how to read the names, if in doubt: %(choices)s")
     add("--worksheet", metavar="FILE", help="Moodle's offline grading worksheet, to fill in as moodle-import.csv")
     add("--drop-absent", action="store_true", help="drop the students in DIR who are not in SOURCE")
+    add("--late-penalty", metavar="COST", help="points or a share of the maximum, once or daily: 2, 20%%, 10%%/day")
+    add("--due", metavar="TIME", help='the deadline, where the download has times: "2026-10-01 23:59"')
     add("--jobs", type=int, metavar="N", help="hand-ins at a time (default: by the number of cores)")
 
     add = command(

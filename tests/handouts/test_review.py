@@ -19,6 +19,7 @@ def test_a_first_set_of_cases_has_gaps(tmp_path):
     assert "No case runs these lines:\n  recentre.m, line 10: centres(k, :) = mean(X, 1);\nOf " in printed
     for edit in ("for k = 1:3", "if distance <= best", "distance = sum(abs(X(i, :) - centres(k, :)));"):
         assert f"    + {edit}\n" in printed
+    assert set(PAGE.split("```text\n")[1].split("```")[0].splitlines()) <= set(printed.splitlines())
     assert "if distance > best" not in printed
     assert "recentre's K is 3 in every case" in printed
     assert pyport.check(KMEANS / "manhattan.py", exercise=folder).passed
