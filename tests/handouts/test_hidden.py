@@ -150,7 +150,10 @@ def test_seed_says_when_it_has_nothing_to_redraw(tmp_path, call, is_said):
 def test_a_faulty_helper_is_charged_once_in_hidden_cases_too(tmp_path, check):
     table = 'format = 1\n[functions.half]\ncalls = ["half([3.5; 5])"]\n'
     table += '[functions.total]\ncalls = ["total([1.5; 2])"]\nhidden = ["total([-4; 1])"]\n'
-    sources = {"half.m": "function h = half(x)\nh = x / 2;\nend\n", "total.m": "function t = total(x)\nt = sum(half(x));\nend\n"}
+    sources = {
+        "half.m": "function h = half(x)\nh = x / 2;\nend\n",
+        "total.m": "function t = total(x)\nt = sum(half(x));\nend\n",
+    }
     write(tmp_path, sources | {"exercise.toml": table})
     handin = NUMPY + "def half(x):\n    return x * 2\ndef total(x):\n    return np.sum(half(x))\n"
     assert check(handin, exercise=tmp_path).parts == {"half": "fail", "total": "pass"}

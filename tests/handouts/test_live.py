@@ -56,9 +56,14 @@ def test_any_callable_is_called_as_it_is(making, tmp_path):
     assert checked(defined(text.replace("(2 * len(y))", "len(y)"), tmp_path / "ex2.py")).parts["cost"] == "fail"
 
 
-def test_a_class_is_judged_by_its_methods(tmp_path):
-    methods = (cost() + descent()).replace("(X, y, theta", "(self, X, y, theta").replace("= computeCost(self, ", "= self.computeCost(")
-    assert pyport.check(defined(NUMPY + "class Model:\n" + indented(methods), tmp_path / "ex1.py")["Model"]).passed
+def test_a_class_is_judged_by_its_methods(tmp_path, monkeypatch):
+    methods = (
+        (cost() + descent())
+        .replace("(X, y, theta", "(self, X, y, theta")
+        .replace("= computeCost(self, ", "= self.computeCost(")
+    )
+    monkeypatch.syspath_prepend(write(tmp_path, {"own_model.py": NUMPY + "class Model:\n" + indented(methods)}))
+    assert pyport.check(__import__("own_model").Model).passed
 
 
 def test_an_endless_loop_is_stopped_without_signals(tmp_path):
