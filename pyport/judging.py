@@ -16,11 +16,11 @@ from pyport.findings import finding
 from pyport.handin import python
 from pyport.handin.code import Block, Code
 from pyport.handin.files import HandIn, Refused
-from pyport.result import Place, Result, Status
+from pyport.result import Finding, Place, Result, Status
 from pyport.running.model import Patch, Runner
 from pyport.verdict.assessment import Assessment
 from pyport.verdict.decision import assessments, decide, unchecked
-from pyport.verdict.excerpts import with_code
+from pyport.verdict.excerpts import with_code, with_files
 
 Mended = dict[Block, list[Patch]]  # the edits that were proved to mend each function
 
@@ -43,18 +43,22 @@ def judge(
         except Interrupted:
             return _judge(handin, exercise, runner, draw, explain, show_fix)
     except Interrupted:
-        return unchecked(handin.name, exercise, finding("interrupted"))
+        return unjudged(handin, exercise, finding("interrupted"))
     except Refused as refusal:
         return unchecked(handin.name, exercise, finding("refused", Place(), refusal))
     except OctaveUnusable as error:
-        return unchecked(handin.name, exercise, finding("no-octave", Place(), error))
+        return unjudged(handin, exercise, finding("no-octave", Place(), error))
     except PyportError:
         raise
     except Exception as error:  # one strange hand-in must not stop a class, nor be blamed for our fault
         reason = finding("internal-error", error=f"{type(error).__name__}: {str(error)[:200]}")
-        result = unchecked(handin.name, exercise, reason)
+        result = unjudged(handin, exercise, reason)
         result.log = traceback.format_exc().splitlines()
         return result
+
+
+def unjudged(handin: HandIn, exercise: Exercise, reason: Finding) -> Result:
+    return with_files(unchecked(handin.name, exercise, reason), handin)
 
 
 def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain: bool, show_fix: bool) -> Result:
@@ -98,7 +102,9 @@ def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain:
     return with_code(result, exercise, code)
 
 
-def _located(result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool) -> tuple[Result, Mended]:
+def _located(
+    result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool
+) -> tuple[Result, Mended]:
     """The verdict stands, whatever happens here."""
     try:
         from pyport.locating.locator import Locator
@@ -112,6 +118,7 @@ def _located(result: Result, scored: list[Assessment], bench: Bench, runner: Run
     except Exception:
         bench.log += ["Locating failed:", *traceback.format_exc().splitlines()]
         return result, {}
+
 
 def _with_hidden_cases(result: Result, whole: Exercise, bench: Bench, dossier: Dossier, mended: Mended) -> Result:
     """This must be the last use of the session."""

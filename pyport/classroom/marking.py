@@ -6,13 +6,12 @@ from pyport.classroom.copies import likeness
 from pyport.exercise.model import Exercise
 from pyport.findings import finding
 from pyport.handin.files import HandIn
-from pyport.judging import judge
+from pyport.judging import judge, unjudged
 from pyport.report import pages
 from pyport.report.gradebook import Record
 from pyport.result import Result
 from pyport.running.sandboxed import SandboxRunner
 from pyport.sandbox.host import Sandbox
-from pyport.verdict.decision import unchecked
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Marker:
 
     def give_up(self, paper: Paper) -> Marked:
         """For a hand-in whose worker was killed twice."""
-        return _marked(paper, unchecked(paper.handin.name, self.exercise, finding("interrupted")))
+        return _marked(paper, unjudged(paper.handin, self.exercise, finding("interrupted")))
 
 
 def _marked(paper: Paper, result: Result) -> Marked:

@@ -118,6 +118,9 @@ def _letter(record: Record, source_of: Callable[[int | None], str]) -> list[str]
             quoted = re.split(r"\r\n?|\n", source_of(place.cell))[place.line - 1 : place.line]
             lines += [f"   > {one_line(line.strip()[:200])}" for line in quoted if line.strip()]
         lines += _wrapped(for_student(Finding(found["code"], found["message"])), "   ")
+        for change in found.get("fix", ()):  # there is none without --show-fix
+            sides = ("-", change["old"]), ("+", change["new"])
+            lines += [f"   {sign} {one_line(line)}" for sign, side in sides for line in side]
     if any(found.get("line") for found in record["findings"]):
         lines += ["", "Lines and cells are numbered as you handed them in, without this text."]
     return lines

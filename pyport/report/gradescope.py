@@ -1,13 +1,20 @@
 """A result as Gradescope's autograder reads it."""
 
+from dataclasses import replace
 from typing import Any
 
 from pyport.report import text
+from pyport.report.explaining import for_student
 from pyport.result import Result
 
 
 def render(result: Result) -> dict[str, Any]:
-    report = {"output": text.render(result), "output_format": "text", "visibility": "visible"}
+    findings = [replace(finding, message=for_student(finding)) for finding in result.findings]
+    report = {
+        "output": text.render(replace(result, findings=findings)),
+        "output_format": "text",
+        "visibility": "visible",
+    }
     if result.score is None:
         # Gradescope demands a score, so the zero is marked as none.
         notice = "NOT GRADED YET: the 0 is a placeholder, and a person will look at this hand-in."

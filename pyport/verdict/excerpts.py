@@ -1,11 +1,14 @@
 """The code that a result's page shows: all that matters of the hand-in, and of the original."""
 
+import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from pyport.bridge import mfile
 from pyport.exercise.model import Exercise
+from pyport.handin import notebook
 from pyport.handin.code import Block, Code, Definition
+from pyport.handin.files import HandIn
 from pyport.handin.python import PythonCode
 from pyport.handin.python_reach import statements_behind
 from pyport.result import Excerpt, Place, Result, Used
@@ -26,6 +29,21 @@ def with_code(result: Result, exercise: Exercise, code: Code) -> Result:
         originals = list(_originals(result, exercise))
     labelled = [replace(each, label=code.labels.get((each.place.file or "", each.place.cell), "")) for each in excerpts]
     return replace(result, excerpts=labelled, originals=originals)
+
+
+def with_files(result: Result, handin: HandIn) -> Result:
+    """For a hand-in that was not judged at all. A person must read it, so its files are shown as they are."""
+    excerpts = []
+    for file, content in handin.code.items():
+        texts: dict[int | None, str] = {None: mfile.decode(content)}
+        if file.lower().endswith(".ipynb"):
+            texts = {}
+            with contextlib.suppress(ValueError):
+                texts = {cell.number: cell.text for cell in notebook.read(content)[0]}
+        excerpts += [
+            Excerpt(Place(file, cell, 1), text.rstrip().split("\n")) for cell, text in texts.items() if text.strip()
+        ]
+    return replace(result, excerpts=excerpts)
 
 
 def _judged(used: Iterable[Used], code: Code) -> Iterator[Excerpt]:

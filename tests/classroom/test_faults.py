@@ -127,3 +127,20 @@ def test_no_home_folder_is_needed(source, out, tmp_path, monkeypatch, name):
     line = [sys.executable, "-Pc", HOMELESS, name, *arguments[name]]
     done = subprocess.run(line, capture_output=True, text=True, cwd=tmp_path)
     assert (done.returncode, done.stderr, (tmp_path / "~").exists()) == (0, "", False)
+
+
+@pytest.mark.usefixtures("no_octave")
+def test_no_home_folder_and_no_octave(source, out, tmp_path, monkeypatch):
+    def run(*arguments):
+        line = [sys.executable, "-Pc", HOMELESS, *arguments]
+        return subprocess.run(line, capture_output=True, text=True, cwd=tmp_path)
+
+    monkeypatch.delenv("PYPORT_HOME")
+    write(source, {"c/computeCost.m": "function J = computeCost(X, y, theta)\n  J = sum(theta);\n"})
+    done = run("grade", source, "--out", out)
+    assert (done.returncode, done.stderr, scores(out)) == (0, "", ["1", "0.4", ""])
+    assert rows(out / "grades.csv")[3][5] == "no-octave"
+    for arguments, words in {("check", source / "a.py", "--seed", "1"): "Octave", ("install-octave",): "home"}.items():
+        done = run(*arguments)
+        assert (done.returncode, len(done.stderr.splitlines()), words in done.stderr) == (2, 1, True)
+    assert not (tmp_path / "~").exists()

@@ -3,12 +3,13 @@
 import math
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import command
+from support import command, port
 
 from pyport.findings import CATALOGUE
-from pyport.report import chart, guide
+from pyport.report import chart, gradescope, guide, pages
 from pyport.result import Chart
 
 
@@ -38,3 +39,22 @@ def test_a_chart_of_any_numbers_has_finite_coordinates(pairs, dots):
     octave, handin = ([(k + 1.0, pair[side]) for k, pair in enumerate(pairs)] for side in (0, 1))
     for drawing in chart.drawings(Chart("", "", "", octave, handin, dots=dots)):
         assert all(math.isfinite(float(each)) for each in re.findall(r"[^ ,]+", f"{drawing.octave} {drawing.handin}"))
+
+
+@pytest.mark.usefixtures("no_octave")
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"computeCost.m": "function J = computeCost(X, y, theta)\n  J = mine;\n"},
+        {"ex1.py": port(step="import mine; theta = mine.f()")},
+    ],
+)
+def test_a_student_whose_code_could_not_run_sees_it_and_is_told_of_no_option(check, files):
+    result = check(files)
+    page, output = pages.feedback(result, "Example"), gradescope.render(result)["output"]
+    assert (result.verdict, any("mine" in line for each in result.excerpts for line in each.lines)) == (
+        "unchecked",
+        True,
+    )
+    assert re.search("--python|install-octave", result.findings[0].message)
+    assert not re.search("--python|install-octave", page + output)
