@@ -1,10 +1,11 @@
 """Self-contained HTML: one student's feedback, and the templates that the class page shares with it."""
 
 import functools
+import re
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from pyport.report import chart, guide
 from pyport.report.explaining import for_student, meaning
@@ -61,7 +62,13 @@ def feedback(result: Result, student: str = "", student_id: str = "") -> str:
         meaning=meaning,
         student=student,
         for_student=for_student,
+        with_code=_with_code,
     )
+
+
+def _with_code(message: str) -> Markup:
+    """Escaped, with what it quotes in backticks set as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(inert(message)))))
 
 
 def with_score(page: bytes, record: Record, for_assistant: bool) -> bytes:
