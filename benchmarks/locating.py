@@ -18,7 +18,7 @@ from json import loads
 from pathlib import Path
 
 COMPARE = "import sys; from pyport.cli import main; sys.exit(main())"
-WITHOUT_LOCATING = "import pyport.judging; pyport.judging._located = lambda result, *_: result; " + COMPARE
+WITHOUT_LOCATING = "import pyport.judging; pyport.judging._located = lambda result, *_: (result, {}); " + COMPARE
 
 
 def translations():
@@ -62,7 +62,9 @@ def main():
             Path(folder, f"{name}.m").write_text(octave)
             Path(folder, "port.py").write_text(wrong)
             result, seconds = compared(COMPARE, name, calls, folder)
-            added.append(seconds - compared(WITHOUT_LOCATING, name, calls, folder)[1])
+            plain, plain_seconds = compared(WITHOUT_LOCATING, name, calls, folder)
+        assert plain["verdict"] == result["verdict"], plain
+        added.append(seconds - plain_seconds)
         first = next((each for each in result["findings"] if not each["note"]), {})
         is_right = result["verdict"] == "wrong" and first.get("line") in faulty_lines(right, wrong)
         counts[first.get("located") if result["verdict"] == "wrong" else result["verdict"], is_right] += 1
