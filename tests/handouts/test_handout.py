@@ -58,6 +58,7 @@ def test_a_filled_starter_checks_itself_and_passes_the_grader(tmp_path, logistic
     assert "score 10 of 10" in done.stdout, done.stderr
     graded = pyport.check(starter, exercise=logistic)
     assert graded.score == 10
+    assert pyport.check(tmp_path / "out", exercise=logistic).score == 10, "the whole folder, handed back"
     assert not {"imports-reference", "statement-failed"} & {each.code for each in graded.findings}
 
 

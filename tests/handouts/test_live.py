@@ -7,7 +7,7 @@ import threading
 
 import pytest
 from jupyter_client.manager import start_new_kernel
-from support import NUMPY, RIGHT, ROOT, WRONG, cost, descent, mistakes, port, write
+from support import NUMPY, RIGHT, ROOT, WRONG, cost, descent, indented, mistakes, port, write
 
 import pyport
 
@@ -54,6 +54,16 @@ def test_any_callable_is_called_as_it_is(making, tmp_path):
     text = NUMPY + cost().replace("computeCost", "plain") + making + "\n" + descent()
     assert checked(defined(text, tmp_path / "ex1.py")).passed
     assert checked(defined(text.replace("(2 * len(y))", "len(y)"), tmp_path / "ex2.py")).parts["cost"] == "fail"
+
+
+def test_a_class_is_judged_by_its_methods(tmp_path, monkeypatch):
+    methods = (
+        (cost() + descent())
+        .replace("(X, y, theta", "(self, X, y, theta")
+        .replace("= computeCost(self, ", "= self.computeCost(")
+    )
+    monkeypatch.syspath_prepend(write(tmp_path, {"own_model.py": NUMPY + "class Model:\n" + indented(methods)}))
+    assert pyport.check(__import__("own_model").Model).passed
 
 
 def test_an_endless_loop_is_stopped_without_signals(tmp_path):

@@ -1,15 +1,12 @@
 """A hand-in's page, in a real browser."""
 
 import json
-from dataclasses import replace
 
 import pytest
-from following import trail_of
 from support import NUMPY, ROOT, command, cost, descent, notebook, port, write
 
 import pyport
 from pyport.report import pages
-from pyport.result import Change
 
 pytestmark = pytest.mark.browser
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -30,7 +27,10 @@ def test_the_page_of_one_handin(page, tmp_path):
     page.goto((tmp_path / "page.html").as_uri())
     assert page.inner_text("#finding-1 b") == "1. One parameter is updated from the other's new value"
     assert "temp = v.copy(); temp[0] = 0; v" in page.inner_text("#finding-1 details")
-    assert "temp" in page.inner_text(".marked")
+    assert "temp = theta" in page.inner_text(".yours .marked")
+    assert page.inner_text(".message code") == "temp = theta"
+    assert "theta = theta - alpha" in page.inner_text(".original .marked")
+    assert page.locator(".value mark").count() == 2
     assert "function [theta, J_history] = gradientDescent" in page.inner_text(".original")
     # The two curves coincide to the eye, but their difference fills its chart.
     assert page.locator("figure.difference").count() == 2
@@ -42,12 +42,7 @@ def test_the_lines_that_part_stand_side_by_side_with_their_values(page, tmp_path
     original = "function B = flipped(A)\nB = 2 * A;\nB([1 2], :) = B([2 1], :);\nend\n"
     text = f"def flipped(A):\n    B = 2 * A  # {MARKUP}\n    B[0], B[1] = B[1], B[0]\n    return B\n"
     write(tmp_path, {"flipped.m": original, "port.py": text})
-    call = "flipped([1.5 2; 3 4.5])"
-    result = pyport.compare(tmp_path / "flipped.m", tmp_path / "port.py", call)
-    trail = trail_of(tmp_path / "port.py", tmp_path / "flipped.m", [call])
-    fix = Change(trail.suspects[0], ("    B[0], B[1] = B[1], B[0]",), ("    B[[0, 1]] = B[[1, 0]]",))
-    result.findings[0] = replace(result.findings[0], place=fix.place, parting=trail.parting, fix=(fix,))
-    shown(page, tmp_path, result)
+    shown(page, tmp_path, pyport.compare(tmp_path / "flipped.m", tmp_path / "port.py", "flipped([1.5 2; 3 4.5])"))
 
     left, right = page.locator(".original .marked"), page.locator(".yours .marked")
     assert "B([1 2], :) = B([2 1], :);" in left.inner_text()
@@ -57,7 +52,8 @@ def test_the_lines_that_part_stand_side_by_side_with_their_values(page, tmp_path
     assert page.locator(".yours .marked + .value mark").all_inner_texts() == ["6", "9"]
     assert page.locator(".yours i.k").all_inner_texts() == ["def", "return"]
     assert MARKUP in page.inner_text(".yours i.c")
-    assert "B[[0, 1]] = B[[1, 0]]" in page.inner_text(".added")
+    assert "proved" in page.inner_text("#finding-1")
+    assert "B[0], B[1] = B[1], B[0]" in page.inner_text(".removed")
     page.get_by_role("link", name="flipped.m, line 3").click()
     assert page.inner_text(":target") == left.inner_text()
     right.get_by_role("link").click()
