@@ -9,6 +9,14 @@ class PyportWarning(UserWarning):
     """Something that the user should know, though the work goes on."""
 
 
+class CutShort(PyportError):
+    """Octave did not finish running the original."""
+
+    def __init__(self, message: str, replies: list[str] | None = None) -> None:
+        super().__init__(message)
+        self.replies = replies or []  # those that it had given by then
+
+
 class Interrupted(PyportError):
     """The machine, and not the hand-in, stopped a run."""
 

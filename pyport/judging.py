@@ -32,16 +32,17 @@ def judge(
     draw: bool = False,
     explain: bool = False,
     show_fix: bool = False,
+    in_class: bool = False,
 ) -> Result:
     """With `draw`, charts show the path of a right descent too. With `explain`, the result has a log.
 
-    With `show_fix`, a finding that an edit has proved holds that edit.
+    With `show_fix`, a finding that an edit has proved holds that edit. `in_class`, fewer edits are tried.
     """
     try:
         try:
-            return _judge(handin, exercise, runner, draw, explain, show_fix)
+            return _judge(handin, exercise, runner, draw, explain, show_fix, in_class)
         except Interrupted:
-            return _judge(handin, exercise, runner, draw, explain, show_fix)
+            return _judge(handin, exercise, runner, draw, explain, show_fix, in_class)
     except Interrupted:
         return unjudged(handin, exercise, finding("interrupted"))
     except Refused as refusal:
@@ -61,7 +62,9 @@ def unjudged(handin: HandIn, exercise: Exercise, reason: Finding) -> Result:
     return with_files(unchecked(handin.name, exercise, reason), handin)
 
 
-def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain: bool, show_fix: bool) -> Result:
+def _judge(
+    handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain: bool, show_fix: bool, in_class: bool
+) -> Result:
     exercise = hiding.visible(whole)  # what is never given to the judge cannot be in its findings
     if handin.refusal:
         raise Refused(handin.refusal)
@@ -86,7 +89,7 @@ def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain:
         result = decide(handin.name, dossier, scored)
         mended: Mended = {}
         if result.verdict in ("wrong", "partial"):
-            result, mended = _located(result, scored, bench, runner, show_fix, draw)
+            result, mended = _located(result, scored, bench, runner, show_fix, draw, in_class)
         result = _with_hidden_cases(result, whole, bench, dossier, mended)
         if result.verdict in ("wrong", "partial"):
             result.findings = [
@@ -103,13 +106,13 @@ def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain:
 
 
 def _located(
-    result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool, draw: bool
+    result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool, draw: bool, in_class: bool
 ) -> tuple[Result, Mended]:
     """The verdict stands, whatever happens here."""
     try:
         from pyport.locating.locator import Locator
 
-        locator = Locator(bench, runner, show_fix, draw)
+        locator = Locator(bench, runner, show_fix, draw, in_class)
         result = locator.located(result, scored)
         edited = ((each.evidence, passages) for each, passages in locator.mended.items())
         return result, {of.block: [Patch(p.place, p.text) for p in passages] for of, passages in edited if of}

@@ -39,7 +39,8 @@ class Marker:
     show_fix: bool = False
 
     def mark(self, paper: Paper, sandbox: Sandbox) -> Marked:
-        return _marked(paper, judge(paper.handin, self.exercise, SandboxRunner(sandbox), show_fix=self.show_fix))
+        result = judge(paper.handin, self.exercise, SandboxRunner(sandbox), show_fix=self.show_fix, in_class=True)
+        return _marked(paper, result)
 
     def give_up(self, paper: Paper) -> Marked:
         """For a hand-in whose worker was killed twice."""

@@ -2,11 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from pyport.locating import rivals, sites
 from pyport.locating.edits.proposing import Clues, Draft, Edit
+from pyport.locating.effort import Effort
 from pyport.locating.search import Search
+from pyport.locating.syntax.passage import Passage
 from pyport.result import Change, Finding, Parting, Place
 
 # Findings that say only that something is amiss. An edit's own code is put in their place.
@@ -40,10 +43,11 @@ _REMEDIES = {
     "history-before-update": "statement-order wrong-variable extra-statement extra-term",
     "history-unfilled": "indentation index-base indexing",
 }
-_GLANCE = 160  # drafts
+_FOR_A_FACTOR = 16  # drafts
 _MOST_DOUBT = 3
 _SURE = 0.8
 _DEAREST_AGAINST_THE_TRACE = 6
+_DEAREST_AFTER_A_WRONG_VALUE = 7
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,7 @@ class Suspicion:
     chances: Mapping[Place, float]  # that the fault is on each line, likeliest first
     sound: Sequence[Place] = ()  # lines all of whose values the original has too
     parting_at: Callable[[Place], Parting | None] = lambda place: None
+    wrong_before: Callable[[Collection[Place]], Place | None] = lambda places: None  # see Blame.wrong_before
 
     def doubt(self, place: Place) -> int:
         """One for each time that a line is five times less likely than the likeliest."""
@@ -71,6 +76,8 @@ class Cause:
     draft: Draft | None  # with the edits that were found
     is_proved: bool
     suspicion: Suspicion
+    rivals: Sequence[Place] = ()  # other lines that may hold the slip, for which the edit would then only make up
+    written: Sequence[Passage] = ()
 
 
 def find(
@@ -78,7 +85,7 @@ def find(
     clues: Clues,
     found: Sequence[Finding],
     trace: Callable[[], Suspicion],
-    most: int,
+    effort: Effort,
     has_fresh: bool,
     is_modelled: bool = False,
 ) -> Cause:
@@ -88,29 +95,37 @@ def find(
     """
     if search.start.agrees:  # it fails only through what earlier calls left behind
         return Cause(None, False, NO_TRACE)
-    suspicion = NO_TRACE
+    suspicion, equals = NO_TRACE, []
     if codes := _remedies(found):
         marked = {each.place for each in found}
-        search.run(
-            replace(clues, codes=codes, doubt=_added(clues, lambda place: place not in marked)), min(_GLANCE, most)
-        )
+        search.run(replace(clues, codes=codes, doubt=_added(clues, lambda place: place not in marked)), effort.glance)
     elif is_modelled:
-        search.run(replace(clues, codes={"extra-term"}), _GLANCE // 10)  # such as a factor that the original lacks
+        search.run(
+            replace(clues, codes={"extra-term"}), min(_FOR_A_FACTOR, effort.glance // 4)
+        )  # such as a factor that the original lacks
     if search.proof is None:
         suspicion = trace()
-        most = most // 4 if codes else most  # the author has been told what is wrong already
+        most = effort.after_glance if codes else effort.drafts
         clues = replace(clues, doubt=_added(clues, suspicion.doubt), sound=suspicion.sound)
         search.run(clues, most)
         search.move_upstream(clues, most // 16)
+        if search.proof and suspicion.chances.get(search.proof.edits[0].places[0], 0) < _SURE:
+            proofs = search.rival_proofs(replace(clues, codes=()), effort.rivals)
+            search.proof, *equals = rivals.ranked(proofs, search.written, clues.originals)
     near = (
         each
         for each in search.near_misses()
         if suspicion.doubt(each.edits[0].places[0]) <= (each in search.refuted) * 2
     )
     draft = search.proof or next(near, None)
+    earlier = suspicion.wrong_before(rivals.lines(search.proof)) if search.proof else None
+    if earlier and draft and sum(edit.cost for edit in draft.edits) > _DEAREST_AFTER_A_WRONG_VALUE:
+        draft, suspicion = None, replace(suspicion, chances={earlier: 1.0})
     if draft and _only_compensates(draft, search.written, suspicion):
-        return Cause(None, False, suspicion)
-    return Cause(draft, search.proof is not None and has_fresh, suspicion)
+        draft = None
+    is_proved = draft is not None and draft is search.proof and has_fresh
+    others = dict.fromkeys([earlier, *(each.edits[0].places[0] for each in equals)])
+    return Cause(draft, is_proved, suspicion, [place for place in others if place], search.written.passages)
 
 
 def _added(clues: Clues, more: Callable[[Place], int]) -> Callable[[Place], int | None]:
@@ -153,7 +168,12 @@ def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) 
         else:
             listed.append((edit, replace(_proved(Finding("differs", ""), edit, language), fix=fixes.get(edit, ()))))
     listed.sort(key=lambda pair: 0 if found[0].code in _REMEDIES else edits.index(pair[0]))
-    return [replace(each, parting=cause.suspicion.parting_at(each.place)) for _, each in listed]
+    proved = [replace(each, parting=cause.suspicion.parting_at(each.place)) for _, each in listed]
+    if not cause.rivals:
+        return proved
+    others = " or ".join(str(place) for place in cause.rivals[:2])
+    doubt = f" An edit here makes every case agree, but the slip may instead be at {others}."
+    return [replace(each, located="traced", message=_with(each.message, doubt)) for each in proved]
 
 
 def _in_order(draft: Draft) -> list[Edit]:
@@ -198,15 +218,25 @@ def _without_apology(message: str) -> str:
 
 
 def _suspected(cause: Cause, found: Sequence[Finding]) -> list[Finding]:
-    first, *rest = found
-    if not cause.draft and first.code in _REMEDIES and max(cause.suspicion.chances.values(), default=0) < _SURE:
-        return list(found)  # a recognised mistake's own line is a better guess
+    first, *rest = (_at_its_site(each, cause) for each in found)
+    is_a_guess = not cause.draft and max(cause.suspicion.chances.values(), default=0) < _SURE
+    if first is not found[0] or (first.code in _REMEDIES and is_a_guess):
+        return [first, *rest]  # a recognised mistake's own line is a better guess
     suspects = [_in_order(cause.draft)[0].places[0]] if cause.draft else list(cause.suspicion.chances)
     if not suspects:
-        return list(found)
+        return [first, *rest]
     parting = cause.suspicion.parting_at(suspects[0])
     more = f" {parting.sentence}" if parting else ""
     if cause.draft:
         more += " An edit of this line mends some of that, but was not shown to mend it all."
     message = _with(first.message, more)
     return [replace(first, message=message, place=suspects[0], located="traced", parting=parting), *rest]
+
+
+def _at_its_site(found: Finding, cause: Cause) -> Finding:
+    """Of several lines that have the form of a recognised mistake, the one that the trace suspects most."""
+    fitting = sites.of_mistake(found.code, cause.written)
+    if not fitting:
+        return found
+    place = max(reversed(fitting), key=lambda place: cause.suspicion.chances.get(place, 0))
+    return replace(found, place=place, located="traced", parting=cause.suspicion.parting_at(place))

@@ -14,7 +14,7 @@ import numpy as np
 from pyport.adapting.bench import Bench
 from pyport.adapting.trial import Trial
 from pyport.bridge import protocol
-from pyport.errors import PyportError
+from pyport.errors import CutShort, PyportError
 from pyport.exercise import answers
 from pyport.exercise.model import Exercise, Function
 from pyport.files import write_atomically
@@ -118,7 +118,13 @@ def record(exercise: Exercise, engine: answers.Engine) -> list[Path]:
     if not (wanted and exercise.answers_file):
         return []
     file = exercise.answers_file.with_name(FILE)
-    save(file, {each.key: engine(exercise.sources, exercise.data, each.code) for each in wanted})
+    replies: dict[str, Sequence[str]] = {}
+    for each in wanted:
+        try:
+            replies[each.key] = engine(exercise.sources, exercise.data, each.code)
+        except CutShort as stop:  # the original is not made for some varied argument, and never ends
+            replies[each.key] = stop.replies
+    save(file, replies)
     return [file]
 
 

@@ -19,6 +19,7 @@ from pyport.guest import failures, patching
 from pyport.locating import cause, fresh, standing
 from pyport.locating.cause import Suspicion
 from pyport.locating.edits.proposing import Clues, Draft
+from pyport.locating.effort import THOROUGH
 from pyport.locating.search import Search
 from pyport.locating.standing import Standing
 from pyport.locating.syntax.passage import Passage
@@ -29,7 +30,7 @@ from pyport.tracing.trail import Trail
 from pyport.values.tolerance import Tolerance
 
 Run = Callable[[Sequence[Any]], list[Any]]  # from arguments to outputs
-_MOST_DRAFTS, _MOST_FUNCTIONS = 2400, 12
+_MOST_FUNCTIONS = 12
 _SECONDS_FOR_EACH = 0.05
 
 
@@ -52,7 +53,7 @@ def locate(
     helpers = [each.__name__ for each in functions.values() if each.__code__.co_argcount == 1]
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(None):
         search = Search(tester, Draft(tuple(functions)))
-        known = cause.find(search, Clues(originals, numpy, helpers), found, trace, _MOST_DRAFTS, has_fresh=True)
+        known = cause.find(search, Clues(originals, numpy, helpers), found, trace, THOROUGH["python"], has_fresh=True)
     return cause.told(known, found, "python", show_fix=True)
 
 
@@ -64,7 +65,7 @@ def suspicion(port: Callable[..., Any], original: Loaded, arguments: Sequence[An
     except (PyportError, OSError, SyntaxError, ValueError):
         return cause.NO_TRACE
     trail = Trail(trace, stock, wrong, frames)
-    return Suspicion(trail.chances, trail.sound, trail.parting_at)
+    return Suspicion(trail.chances, trail.sound, trail.parting_at, trail.wrong_before)
 
 
 def _with_helpers(port: Any) -> dict[Passage, Any]:

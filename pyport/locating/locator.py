@@ -1,7 +1,7 @@
 """Give each fault of a judged hand-in its line and its cause, and charge it once. The verdict is left as it is."""
 
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
@@ -11,10 +11,11 @@ from pyport.adapting.bench import Bench
 from pyport.adapting.evidence import Evidence
 from pyport.adapting.trial import Trial
 from pyport.bridge import mfile
-from pyport.errors import Interrupted
-from pyport.locating import cause, charging, following, fresh, own_run, passages
+from pyport.errors import CutShort, Interrupted
+from pyport.locating import cause, charging, following, fresh, own_run, passages, sites
 from pyport.locating.cause import NO_TRACE, Cause, Suspicion
 from pyport.locating.edits.proposing import Clues, Draft
+from pyport.locating.effort import FOR_A_CLASS, THOROUGH, Effort
 from pyport.locating.search import SECONDS, Search
 from pyport.locating.syntax.passage import Passage
 from pyport.locating.testers import Patcher, Rerunner
@@ -23,8 +24,7 @@ from pyport.running.model import Runner
 from pyport.verdict.assessment import Assessment
 
 T = TypeVar("T")
-_MOST_DRAFTS = {"python": 2400, "octave": 240}
-_MOST_RERUNS = 48  # drafts for which the whole program has to be run
+_SECONDS_IN_OCTAVE = 1.5  # for the original's trace and its fresh cases, on which it may never end
 _LEAST_SECONDS = 0.2  # for a function, when earlier ones have used up the time
 _NOT_BY_EDITS = ("unfinished", "function-missing", "history-missing", "syntax-error", "hard-coded")
 
@@ -39,6 +39,7 @@ class Locator:
     runner: Runner
     show_fix: bool
     draw: bool = False  # a page is wanted, so the values are too, even where an edit needs no trace
+    in_class: bool = False
     mended: dict[Assessment, list[Passage]] = field(default_factory=dict)  # by proved edits
     seconds_left: float = SECONDS
 
@@ -53,10 +54,12 @@ class Locator:
             if self._is_a_faithful_record(assessed, scored, result):
                 continue
             found = [each for each in _editable(assessed) if each in result.findings]
+            # Points can hang on the proof for a helper, and must be the same in a class as for one hand-in.
+            efforts = FOR_A_CLASS if self.in_class and not any(each.calls(assessed) for each in scored) else THOROUGH
             if evidence.right_otherwise:
-                told = self._in_arguments(assessed, evidence, evidence.trial, found)
+                told = self._in_arguments(assessed, evidence, evidence.trial, found, efforts["program"])
             else:
-                told = self._in_code(assessed, evidence, evidence.trial, found, result)
+                told = self._in_code(assessed, evidence, evidence.trial, found, result, efforts)
             at = result.findings.index(found[0]) if found else len(result.findings)
             others = [each for each in result.findings if each not in found]
             known = {(each.code, each.place) for each in others}
@@ -66,7 +69,13 @@ class Locator:
         return result
 
     def _in_code(
-        self, assessed: Assessment, evidence: Evidence, trial: Trial, found: list[Finding], result: Result
+        self,
+        assessed: Assessment,
+        evidence: Evidence,
+        trial: Trial,
+        found: list[Finding],
+        result: Result,
+        efforts: Mapping[str, Effort],
     ) -> list[Finding]:
         """The fault is in a function or a loop, or in what it uses."""
         outputs = [k for k, status in enumerate(assessed.statuses) if status != "missing"]
@@ -86,20 +95,21 @@ class Locator:
             if all(right[k] for k in outputs):
                 return notes
             found = found or _editable(assessed)  # they were put down to the helper, but it has a fault of its own
-        if not (found and own):
+        if not is_called:
+            found = [sites.in_the_loop(each, assessed, own) for each in found]
+        if not own or all(sites.lacks_its_record(each, assessed, own) for each in found):
             return found + notes
-        tester.fresh = fresh.of_trial(self.bench, trial, self.runner.replies)
+        tester.fresh = fresh.of_trial(self.bench, trial, self._octave)
         search = Search(tester, written, self.seconds_left)
         clues = self._clues(trial)
         if not is_called:
             clues = replace(clues, doubt=passages.near_loop(own, evidence))
-        most = _MOST_DRAFTS[self.bench.code.language] if is_called else _MOST_RERUNS
         known = cause.find(
             search,
             clues,
             found,
             lambda: self._suspicion(trial),
-            most,
+            efforts[self.bench.code.language if is_called else "program"],
             tester.fresh is not None,
             trial.function.knowledge.models_every_mistake,
         )
@@ -108,7 +118,7 @@ class Locator:
         return self._told(assessed, known, search, found) + notes
 
     def _in_arguments(
-        self, assessed: Assessment, evidence: Evidence, trial: Trial, found: list[Finding]
+        self, assessed: Assessment, evidence: Evidence, trial: Trial, found: list[Finding], effort: Effort
     ) -> list[Finding]:
         """The function is right, and the fault is in a line that makes one of its arguments."""
         own, suspicion = own_run.suspects(self.bench.code, trial)
@@ -120,7 +130,7 @@ class Locator:
         search = Search(own_run.Rejudger(self.bench, self.runner, evidence), Draft(tuple(own)), self.seconds_left)
         if own:
             doubts = {place: suspicion.doubt(place) for place in suspicion.chances}
-            search.run(replace(self._clues(trial), doubt=doubts.get, codes=own_run.REMEDIES), _MOST_RERUNS)
+            search.run(replace(self._clues(trial), doubt=doubts.get, codes=own_run.REMEDIES), effort.drafts)
         return self._told(assessed, Cause(search.proof, search.proof is not None, suspicion), search, found)
 
     def _is_a_faithful_record(self, assessed: Assessment, scored: Sequence[Assessment], result: Result) -> bool:
@@ -148,7 +158,7 @@ class Locator:
         return Clues(list(originals), passages.numpy_prefix(code, place), helpers)
 
     def _suspicion(self, trial: Trial) -> Suspicion:
-        trail = self._guarded(following.follow, self.bench, trial, self.runner.replies)
+        trail = self._guarded(following.follow, self.bench, trial, self._octave)
         if trail is None:
             return NO_TRACE
 
@@ -156,7 +166,15 @@ class Locator:
             return not any(passage.holds(place) for listed in self.mended.values() for passage in listed)
 
         chances = {place: chance for place, chance in trail.chances.items() if is_open(place)}
-        return Suspicion(chances, trail.sound, partial(self._guarded, trail.parting_at))
+        return Suspicion(chances, trail.sound, partial(self._guarded, trail.parting_at), trail.wrong_before)
+
+    def _octave(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
+        """The replies that come in time. If not all do, the search has that much less time."""
+        try:
+            return self.runner.replies(sources, files, code, _SECONDS_IN_OCTAVE)
+        except CutShort as stop:
+            self.seconds_left = max(self.seconds_left - _SECONDS_IN_OCTAVE, _LEAST_SECONDS)
+            return stop.replies
 
     def _guarded(self, step: Callable[..., T], *arguments: object) -> T | None:
         """A fault in tracing loses the trace, and not the edits."""

@@ -4,18 +4,21 @@ The edits are tried in a fixed order and up to a fixed number, so the result doe
 only stops the search of code that is slow.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Protocol
 
+from pyport.locating import rivals
 from pyport.locating.edits.proposing import DEAREST, Clues, Draft, joined, propose, sources_of
 from pyport.locating.standing import Standing
+from pyport.result import Place
 
 SECONDS = 2.0
 _MOST_REFUTED = 12
 _FURTHEST_UPSTREAM = 3
 _DEAREST_SECOND_GUESS = 5
+_SLOW_BATCH = 0.15  # seconds
 _LARGEST_BATCH = {"python": 48, "octave": 12}
 
 
@@ -29,6 +32,10 @@ class Tester(Protocol):
     @property
     def seconds(self) -> float:
         """The CPU time used so far."""
+
+
+def _except(lines: Collection[Place], doubt: Callable[[Place], int | None]) -> Callable[[Place], int | None]:
+    return lambda place: None if place in lines else doubt(place)
 
 
 class Search:
@@ -45,14 +52,15 @@ class Search:
         singles, share, end = self._drafts(self.written, clues), max(most // 16, 1), len(self.tried) + most
         followed: set[int] = set()
         for first, second in ((3 * share, share), (6 * share, 2 * share)):
-            self._try(singles, first, self.start)
+            self._try(singles, min(first, end - len(self.tried)), self.start)
             better = [each for each in self._singles(followed) if each[1].improves_on(self.start)]
             for draft, standing in sorted(better, key=lambda each: each[1][:5], reverse=True)[:2]:
                 followed.add(id(draft))
-                self._try(self._drafts(draft, clues), second, standing)
+                self._try(self._drafts(draft, clues), min(second, end - len(self.tried)), standing)
         for draft, standing in self._blind_starts(followed):
             most = min(max(share // 2, 8), end - len(self.tried))
             self._try(self._drafts(draft, clues, _DEAREST_SECOND_GUESS), most, standing)
+        self._try(singles, end - len(self.tried), self.start)
         if self.proof and len({place for edit in self.proof.edits for place in edit.places}) > 1:
             # A slip on one line is likelier than slips on two.
             spread, self.proof = self.proof, None
@@ -74,6 +82,21 @@ class Search:
                 self.proof = known
                 return
 
+    def rival_proofs(self, clues: Clues, most: int) -> list[Draft]:
+        """The proof, and those that one edit of another line gives at about the same cost."""
+        first = self.proof
+        proofs, end = [first] if first else [], len(self.tried) + most
+        while self.proof and first and len(self.tried) < end:
+            taken = {place for proof in proofs for place in rivals.lines(proof)}
+            elsewhere = replace(clues, doubt=_except(taken, clues.doubt))
+            dearest = min(sum(edit.cost for edit in first.edits) + rivals.MARGIN + 1, DEAREST)
+            drafts = (each for each in self._drafts(self.written, elsewhere, dearest) if not rivals.lines(each) & taken)
+            self.proof = None
+            self._try(drafts, end - len(self.tried), self.start)
+            proofs += [self.proof] if self.proof else []
+        self.proof = first
+        return proofs
+
     def near_misses(self) -> Iterator[Draft]:
         """Short of a proof: drafts that agree in the given cases, then likely edits that make wrong numbers right."""
         yield from self.refuted
@@ -87,23 +110,27 @@ class Search:
         return self.proof is not None or len(self.refuted) >= _MOST_REFUTED or self.tester.seconds > self.seconds
 
     def _drafts(self, base: Draft, clues: Clues, dearest: int = DEAREST) -> Iterator[Draft]:
+        given = set()
         for edit in propose(base, clues, dearest):
             draft = base.with_edit(edit)
-            if draft.texts not in self._texts:
+            if draft.texts not in self._texts and draft.texts not in given:
+                given.add(draft.texts)
                 yield draft
 
     def _try(self, drafts: Iterable[Draft], most: int, base: Standing) -> None:
-        """Batches grow, since most searches end within the first few drafts."""
+        """Batches grow, since most searches end within the first few drafts. Slow ones shrink, to stop in time."""
         drafts, size = islice(drafts, max(most, 0)), 3
         batch: list[Draft] = []
-        while not self._is_over and (batch := batch or list({d.texts: d for d in islice(drafts, size)}.values())):
+        while not self._is_over and (batch := batch or list(islice(drafts, size))):
+            before = self.tester.seconds
             standings = self.tester.try_drafts(batch, base.cases)
             for draft, standing in zip(batch, standings, strict=False):
                 self.tried.append((draft, standing))
                 self._texts.add(draft.texts)
                 if standing.agrees and self.proof is None:
                     self._judge(self._trimmed(draft))
-            batch, size = batch[len(standings) :], min(2 * size, _LARGEST_BATCH[self.written.passages[0].language])
+            size = 3 if self.tester.seconds - before > _SLOW_BATCH else 2 * size
+            batch, size = batch[len(standings) :], min(size, _LARGEST_BATCH[self.written.passages[0].language])
 
     def _judge(self, draft: Draft) -> None:
         if self.tester.proves(draft):

@@ -3,25 +3,34 @@
 from collections.abc import Mapping
 
 from pyport.bridge import protocol
-from pyport.errors import PyportError
+from pyport.errors import CutShort
 from pyport.running.ending import failure_of
 from pyport.running.octave import process
 from pyport.sandbox.host import Sandbox
-from pyport.sandbox.job import Ended
+from pyport.sandbox.job import GRACE, Ended
 
 _MOST_ANSWER_BYTES = 512 * 2**20
 
 
-def replies(sandbox: Sandbox, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
-    """The replies of protocol code that runs beside these .m sources and data files."""
+def replies(
+    sandbox: Sandbox, sources: Mapping[str, str], files: Mapping[str, bytes], code: str, in_all: float | None = None
+) -> list[str]:
+    """The replies of protocol code that runs beside these .m sources and data files.
+
+    `in_all` is about the most CPU seconds that they may take together, in place of the usual limit on each.
+    """
     seconds = sandbox.settings.limits.seconds
     found: list[str] = []
     try:
         job = process.start(sandbox, files)
         scope = protocol.stage(sandbox.scratch, 0, sources)
         job.send(f"{scope.opening} {scope.run(code)} pyport_reply('end');".encode())
+        began = job.seconds
         while True:
-            job.allow(seconds)
+            left = seconds + GRACE if in_all is None else in_all - (job.seconds - began)
+            if left <= 0:
+                raise CutShort("Octave did not finish running the reference in time.", found)
+            job.allow(max(left - GRACE, 0))
             reply = process.receive(job, _MOST_ANSWER_BYTES - sum(map(len, found)))
             if reply == "end":
                 return found
@@ -29,6 +38,6 @@ def replies(sandbox: Sandbox, sources: Mapping[str, str], files: Mapping[str, by
     except Ended as ended:
         failure = failure_of(sandbox, ended)
         cause = f"a call took more than {seconds:g} s (see --timeout)" if failure.cause == "timeout" else failure.text
-        raise PyportError(f"Octave did not finish running the reference: {cause}.") from None
+        raise CutShort(f"Octave did not finish running the reference: {cause}.", found) from None
     finally:
         sandbox.finish()

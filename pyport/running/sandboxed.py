@@ -26,7 +26,9 @@ class SandboxRunner:
 
         return OctaveSession(self.sandbox, code)
 
-    def replies(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
+    def replies(
+        self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str, in_all: float | None = None
+    ) -> list[str]:
         from pyport.running import reference
 
-        return reference.replies(self.sandbox, sources, files, code)
+        return reference.replies(self.sandbox, sources, files, code, in_all)

@@ -11,6 +11,7 @@ from pyport.sandbox import limits
 
 # Exit statuses that a confined hand-in cannot bring upon itself: hang-up, interrupt, kill and terminate.
 FROM_OUTSIDE = (-9, -1, -2, -15)
+GRACE = 1.0  # CPU seconds past its allowance, in which a process may still stop itself and reply
 
 
 class Ended(Exception):
@@ -82,7 +83,7 @@ class Job:
             allowance.asleep += limits.TICK * (state == "S")
             allowance.stopped += limits.TICK * (state in "Tt")
             patience = limits.WALL_FACTOR * allowance.seconds + 1
-            if used - allowance.cpu_before > allowance.seconds + 1 or allowance.asleep > patience:
+            if used - allowance.cpu_before > allowance.seconds + GRACE or allowance.asleep > patience:
                 self._cause = "timeout"
             elif allowance.stopped > patience:
                 self._cause = "paused"

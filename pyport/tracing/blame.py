@@ -6,7 +6,7 @@ something that went into it was wrong already.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pyport.result import Place
 from pyport.tracing.inquiry import Inquiry, Suspect
@@ -94,6 +94,12 @@ class Blame:
         following.sort(key=lambda each: "makes an alias" in each.signs)
         results = (each for each in shown if "makes the result" in each.signs)
         return next(iter(following), None) or next(results, None)
+
+    def wrong_before(self, places: Collection[Place]) -> Place | None:
+        """The line of a value that was surely wrong before any of these lines ran, so that none of them caused it."""
+        first = next((each for each in self.suspects if each.wrongness >= SURELY_WRONG), None)
+        times = [step.time for step in self.inquiry.trace.steps if any(map(step.line.covers, places))]
+        return first.step.line.place if first and times and first.time < min(times) else None
 
     def feeds(self, suspect: Suspect, step: Step) -> bool:
         return bool(self._behind[step] & self._bits[suspect])

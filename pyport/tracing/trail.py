@@ -1,6 +1,6 @@
 """From a hand-in's trace and the original's to the lines that are to blame."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -32,6 +32,9 @@ class Trail:
     @property
     def parting(self) -> Parting | None:
         return self.parting_at(self.suspects[0]) if self.suspects else None
+
+    def wrong_before(self, places: Collection[Place]) -> Place | None:
+        return self.blame.wrong_before(places) if self.blame else None
 
     def parting_at(self, place: Place) -> Parting | None:
         """Where a fault on this line first shows. None if an error comes before any sure difference."""

@@ -95,10 +95,12 @@ def part_borrowed(node: Node, scope: Scope) -> Iterator[Proposal]:
         for part in (_value(other) or other).walk():
             if part.form != "binary" or not any(scope.original.excess(word) < 0 for word in words(part[1].walk())):
                 continue
+            calls = (each.called for each in part[1].walk() if each.called)
+            doubt = 0 if any(not scope.original.translated_words[call] for call in calls) else 2  # 0: used nowhere
             for phrase in _readings(part[1], node, scope)[:3]:
                 sign = {"&&": "and", "||": "or"}.get(part.label, part.label.lstrip(".")) if scope.python else part.label
                 if sign.lstrip(".") in ("+", "-", "*", "/", "and", "or", "&&", "||", "&", "|"):
-                    yield becomes(node, scope.write(f"A {sign} B", node, phrase))
+                    yield becomes(node, scope.write(f"A {sign} B", node, phrase), doubt=doubt)
 
 
 @rule("assign", "return", "for", "while", "if")

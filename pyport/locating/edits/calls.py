@@ -39,7 +39,7 @@ def wrap(cost: int, *results: str, sign: str | float = "") -> Rule:
     def propose(node: Node, scope: Scope) -> Iterator[Proposal]:
         is_pointless = isinstance(sign, float) and not scope.original.words[sign]
         if scope.may_be_array(node) and not node.is_child(0, "attribute") and not is_pointless:
-            doubt = (node.form != "name" and not _is_whole(node)) + (scope.original.doubt(sign) if sign else 0)
+            doubt = (node.form != "name" and not _is_whole(node)) + min(scope.original.doubt(sign) if sign else 0, 2)
             yield from (becomes(node, scope.write(result, node), result, doubt) for result in results)
 
     return Rule(cost, VALUES, propose, "python")

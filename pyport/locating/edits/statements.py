@@ -106,7 +106,7 @@ def moved_into_loop(node: Node, scope: Scope) -> Iterator[Proposal]:
 def recomputed_in_loop(node: Node, scope: Scope) -> Iterator[Proposal]:
     """What is worked out once, from a variable that a loop goes on to change."""
     for block in _blocks_of_later_loops(node):
-        if node[1].names() & _written(block):
+        if (node[1].names() - _written(node)) & _written(block):
             following = _siblings(node)[1]
             run = [node, *following[: next(k for k, each in enumerate(following) if each.end >= block.end)]]
             for count in range(1, min(len(run), 3) + 1):
