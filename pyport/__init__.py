@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pyport.lesson.parity import parity as parity
     from pyport.lesson.walkthrough import ex1 as ex1
     from pyport.port import *  # noqa: F403
+    from pyport.sandbox.wasm.install import install_wasm as install_wasm
 
 __version__ = "0.1.0"
 
@@ -35,6 +36,7 @@ _HOMES = {
     "gradientDescent": "port",
     "gradientDescentTol": "port",
     "install_octave": "bridge.install",
+    "install_wasm": "sandbox.wasm.install",
     "normalEqn": "port",
     "parity": "lesson.parity",
     "record": "checking",

@@ -11,16 +11,18 @@ from pathlib import Path
 
 from pyport.errors import PyportError
 from pyport.result import Result
-from pyport.sandbox.host import Sandbox, Settings
+from pyport.sandbox.host import Sandbox, Settings, run_own_code
 from pyport.sandbox.limits import Limits
 from pyport.values.tolerance import Tolerance
 
 PathLike = str | os.PathLike[str]
 
 
-def settings(python: PathLike | None, trust: bool, timeout: float, memory: int, *private: PathLike | None) -> Settings:
+def settings(
+    python: PathLike | None, trust: bool, timeout: float, memory: int, *private: PathLike | None, kind: str = "auto"
+) -> Settings:
     hidden = tuple(os.fspath(path) for path in private if path is not None)
-    return Settings(None if python is None else os.fspath(python), trust, Limits(timeout, memory), hidden)
+    return Settings(None if python is None else os.fspath(python), trust, Limits(timeout, memory), hidden, kind)
 
 
 def check(
@@ -28,6 +30,7 @@ def check(
     *,
     exercise: PathLike | None = None,
     python: PathLike | None = None,
+    sandbox: str = "auto",
     trust: bool = False,
     seed: int | None = None,
     points: Mapping[str, float] | None = None,
@@ -37,15 +40,15 @@ def check(
     explain: bool = False,
 ) -> Result:
     """Judge one hand-in: a file, a notebook, a folder or a zip. `draw` gets a right descent's path for a page."""
-    with Sandbox(settings(python, trust, timeout, memory, path, exercise)) as sandbox:
+    with Sandbox(settings(python, trust, timeout, memory, path, exercise, kind=sandbox)) as box:
         from pyport.handin.files import open_handin
         from pyport.judging import judge
         from pyport.preparation import chosen_exercise, with_answers
         from pyport.running.sandboxed import SandboxRunner
 
         handin = open_handin(Path(path))
-        task = with_answers(chosen_exercise(exercise, seed, points), sandbox)
-        return judge(handin, task, SandboxRunner(sandbox), draw, explain)
+        task = with_answers(chosen_exercise(exercise, seed, points), box)
+        return judge(handin, task, SandboxRunner(box), draw, explain)
 
 
 def compare(
@@ -57,13 +60,14 @@ def compare(
     rtol: float = Tolerance.rtol,
     atol: float = Tolerance.atol,
     python: PathLike | None = None,
+    sandbox: str = "auto",
     trust: bool = False,
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
     explain: bool = False,
 ) -> Result:
     """Judge the translation of any Octave function, on calls written in Octave."""
-    with Sandbox(settings(python, trust, timeout, memory, reference, port)) as sandbox:
+    with Sandbox(settings(python, trust, timeout, memory, reference, port, kind=sandbox)) as box:
         from pyport.exercise.reference import from_reference
         from pyport.handin.files import open_handin
         from pyport.judging import judge
@@ -73,7 +77,7 @@ def compare(
         listed = [calls] if isinstance(calls, str) else calls
         exercise = from_reference(Path(reference), listed, setup, Tolerance(rtol, atol))
         handin = open_handin(Path(port), with_neighbours=True)
-        return judge(handin, with_answers(exercise, sandbox), SandboxRunner(sandbox), explain=explain)
+        return judge(handin, with_answers(exercise, box), SandboxRunner(box), explain=explain)
 
 
 def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: float = Limits.seconds) -> list[Path]:
@@ -84,8 +88,8 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
     from pyport.running import reference
     from pyport.tracing.originals import Originals
 
-    written = []
-    with Sandbox(settings(None, trust, timeout, Limits.megabytes)) as sandbox:
+    def record_in(sandbox: Sandbox) -> list[Path]:
+        written = []
         engine = partial(reference.replies, sandbox)
         for each in [chosen_exercise(exercise), *([] if exercise else [parity_exercise()])]:
             replies = answers.ask(each, engine)
@@ -96,4 +100,6 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
             if any(function.parts for function in each.functions):
                 with contextlib.suppress(PyportError):  # a run too slow to trace still has its answers
                     written.append(Originals(answered).record(engine))
-    return written
+        return written
+
+    return run_own_code(settings(None, trust, timeout, Limits.megabytes), record_in)

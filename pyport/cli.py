@@ -16,6 +16,7 @@ from pyport.errors import PyportError
 from pyport.report.text import inert
 from pyport.result import Result
 from pyport.sandbox.limits import Limits
+from pyport.sandbox.settings import KINDS, NoConfinement, Settings
 from pyport.values.tolerance import Tolerance
 
 PASSED, FAILED, UNCHECKED, NO_CONFINEMENT, INTERRUPTED = 0, 1, 2, 3, 130
@@ -140,18 +141,17 @@ def _grade(**options: Any) -> int:
     return PASSED
 
 
-def _confinement() -> int:
+def _confinement(sandbox: str) -> int:
     """No hand-in is read or run here, so none can sway the answer."""
-    from pyport.sandbox.host import Sandbox, Settings
-    from pyport.sandbox.linux import NoConfinement
+    from pyport.sandbox.host import Sandbox
 
     try:
-        with Sandbox(Settings()) as sandbox:
-            sandbox.start()
+        with Sandbox(Settings(kind=sandbox)) as trial:
+            trial.start()
     except NoConfinement as error:
         _warn(error)
         return NO_CONFINEMENT
-    _say("Hand-ins are confined on this system.")
+    _say(f"Hand-ins are confined on this system. The sandbox is {trial.kind}.")
     return PASSED
 
 
@@ -173,6 +173,11 @@ def _install_octave(if_missing: bool) -> int:
 
     found = find_octave() if if_missing else None
     _say(found.executable if found else pyport.install_octave())
+    return PASSED
+
+
+def _install_wasm(**options: Any) -> int:
+    _say(pyport.install_wasm(**options))
     return PASSED
 
 
@@ -273,10 +278,14 @@ def _parser() -> argparse.ArgumentParser:
     add = command("record", _record, "record Octave's answers, so that checking needs no Octave", _trust_options)
     add("exercise", nargs="?", metavar="DIR", help="an exercise folder (default: pyport's own ex1)")
 
-    command("confinement", _confinement, "say whether hand-ins can be confined here; exit with 3 if not")
+    command("confinement", _confinement, "say whether hand-ins can be confined here; exit with 3 if not", _kind_option)
 
     add = command("install-octave", _install_octave, "install a private Octave (about 2 GB), without root")
     add("--if-missing", action="store_true", help="only if no Octave is found")
+
+    add = command("install-wasm", _install_wasm, "install the WebAssembly sandbox, for macOS, Windows and older Linux")
+    add("--numpy-only", action="store_true", help="leave out pandas and SciPy")
+    add("--packages-from", metavar="URL", help="take pandas and SciPy from this copy of Pyodide's distribution")
     return parser
 
 
@@ -309,7 +318,12 @@ def _trust_options(add: Any) -> None:
     )
 
 
+def _kind_option(add: Any) -> None:
+    add("--sandbox", choices=KINDS, default="auto", help="default: auto, which is native if it can be, or else wasm")
+
+
 def _sandbox_options(add: Any) -> None:
+    _kind_option(add)
     add("--python", metavar="PATH", help="the Python that runs hand-ins; it needs NumPy, but not pyport")
     _trust_options(add)
     add(

@@ -8,5 +8,5 @@ class PyportError(Exception):
 class Interrupted(PyportError):
     """The machine, and not the hand-in, stopped a run."""
 
-    def __init__(self) -> None:
-        super().__init__("A process of pyport's was killed or paused from outside. Run it again.")
+    def __init__(self, message: str = "A process of pyport's was killed or paused from outside. Run it again.") -> None:
+        super().__init__(message)

@@ -15,6 +15,8 @@ from pyport.handin.code import Code
 from pyport.handin.files import HandIn, Refused
 from pyport.result import Place, Result
 from pyport.running.model import Runner
+from pyport.sandbox.host import OctaveUnconfined
+from pyport.sandbox.scratch import DISK_FULL
 from pyport.verdict.decision import decide, unchecked
 from pyport.verdict.excerpts import with_code
 
@@ -32,9 +34,13 @@ def judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool = False
         return unchecked(handin.name, exercise, finding("refused", Place(), refusal))
     except OctaveUnusable as error:
         return unchecked(handin.name, exercise, finding("no-octave", Place(), error))
+    except OctaveUnconfined:
+        return unchecked(handin.name, exercise, finding("octave-unconfined"))
     except PyportError:
         raise
     except Exception as error:  # one strange hand-in must not stop a class, nor be blamed for our fault
+        if isinstance(error, OSError) and error.errno in DISK_FULL:
+            return unchecked(handin.name, exercise, finding("interrupted"))
         reason = finding("internal-error", error=f"{type(error).__name__}: {str(error)[:200]}")
         result = unchecked(handin.name, exercise, reason)
         result.log = traceback.format_exc().splitlines()

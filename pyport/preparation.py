@@ -58,7 +58,7 @@ def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
     code = "\n".join(
         [exercise.setup, *exercise.sources.values(), *(c.source for f in exercise.functions for c in f.cases)]
     )
-    reaches_out = sandbox.settings.trust and re.search(r"""['"\s(](/\w|~/|[A-Za-z]:[/\\])|getenv|addpath""", code)
+    reaches_out = not sandbox.confines_octave and re.search(r"""['"\s(](/\w|~/|[A-Za-z]:[/\\])|getenv|addpath""", code)
     if not reaches_out and (known := answers.load(exercise, cached)):
         return known
     require_octave(need)

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import Literal
 
+from pyport.errors import PyportError
+
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries octave/, data/ and the guide inside the package; a checkout has them beside it.
 _SHIPPED = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parent
@@ -15,6 +17,13 @@ GUIDE = _SHIPPED / "docs" / "translating.md"
 def cache_folder() -> Path:
     """The user's folder for what pyport can make again. Without a home, one that can be neither read nor made."""
     return user_folder("user_cache_path") or Path(os.devnull, "pyport")
+
+
+def private_folder(name: str) -> Path:
+    """Where pyport keeps something that it installs."""
+    if not (home := os.environ.get("PYPORT_HOME") or user_folder("user_data_path")):
+        raise PyportError("There is no home folder to install into. Set HOME or PYPORT_HOME.")
+    return Path(home).absolute() / name
 
 
 def user_folder(kind: Literal["user_cache_path", "user_data_path"]) -> Path | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pyport.errors import PyportError
-from pyport.resources import user_folder
+from pyport.resources import private_folder
 
 FLAGS = ("--norc", "--no-history", "--no-window-system", "--quiet")
 INSTALLED_MARK = "pyport-install-complete"
@@ -52,9 +52,7 @@ def system_install_command() -> str:
 
 def private_prefix() -> Path:
     """Where `pyport install-octave` puts its copy."""
-    if not (home := os.environ.get("PYPORT_HOME") or user_folder("user_data_path")):
-        raise PyportError("There is no home folder to keep Octave in. Set HOME or PYPORT_HOME.")
-    return Path(home).absolute() / "octave"
+    return private_folder("octave")
 
 
 def private_octave() -> Installation | None:

@@ -46,6 +46,7 @@ def grade(
     drop_absent: bool = False,
     jobs: int | None = None,
     python: PathLike | None = None,
+    sandbox: str = "auto",
     trust: bool = False,
     seed: int | None = None,
     timeout: float = Limits.seconds,
@@ -57,7 +58,7 @@ def grade(
     """
     if jobs is not None and jobs < 1:
         raise PyportError("jobs must be at least 1.")
-    options = settings(python, trust, timeout, memory, source, out, exercise, worksheet)
+    options = settings(python, trust, timeout, memory, source, out, exercise, worksheet, kind=sandbox)
     request = Request(Path(source), Path(out), exercise, seed, points, assignment, system, worksheet, drop_absent)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with contextlib.ExitStack() as stack:

@@ -28,6 +28,11 @@ OBSTACLES = {
         step="Raise --timeout.",
     ),
     "no-octave": Entry("it is in Octave, and there is none here", "{}"),
+    "octave-unconfined": Entry(
+        "it is in Octave, which the WebAssembly sandbox cannot confine",
+        "It is in Octave, which the WebAssembly sandbox cannot confine, so it was not run.",
+        step="Check it on Linux, or read it and pass --sandbox wasm --trust, which runs only Octave unconfined.",
+    ),
     "no-code": Entry("it holds no code", "{}", step=_AGAIN),
     "unreadable": Entry("a file cannot be read", "{file} cannot be read: {why}.", step=_AGAIN),
     "refused": Entry("it is past a limit, or reaches outside itself", "{}", step=_AGAIN),
@@ -53,8 +58,8 @@ OBSTACLES = {
     ),
     "interrupted": Entry(
         "the machine stopped its run",
-        "Its process was killed or paused from outside, twice, so nothing is known of it.",
-        step="Run the check again.",
+        "Its process was killed or paused from outside, or the disk was full, so nothing is known of it.",
+        step="See that the disk for temporary files has room, and run the check again.",
     ),
     "internal-error": Entry(
         "pyport itself failed",

@@ -104,6 +104,10 @@ def _enter(order: dict[str, Any], requests: IO[bytes], replies: IO[bytes]) -> No
     restrict.limit(order["limits"])
     if order["ruleset"] is not None:
         restrict.confine(order["ruleset"], order["filter"])
+        breach = restrict.breach(order["canary"])
+        if breach:
+            send(replies, breach)
+            os._exit(1)
     send(replies, "ready")
     if order["command"]:
         os.dup2(requests.fileno(), 0)

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import _socket
 import binascii
+import contextlib
 import ctypes
 import os
 import struct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _SET_PDEATHSIG, _SET_SECCOMP, _SET_NO_NEW_PRIVS = 1, 22, 38
 _FILTER_MODE, _SIGKILL, _LANDLOCK_RESTRICT_SELF = 2, 9, 446
@@ -46,3 +52,18 @@ def confine(ruleset: int, encoded_filter: str) -> None:
     call("syscall", _LANDLOCK_RESTRICT_SELF, ruleset)
     os.close(ruleset)
     call("prctl", _SET_SECCOMP, _FILTER_MODE, ctypes.addressof(program))
+
+
+def breach(canary: str) -> str:
+    """What this process can still do, and must not. A kernel may take the rules and yet not keep them."""
+    attempts: dict[str, Callable[[], object]] = {
+        "read a file": lambda: os.open(canary, os.O_RDONLY),
+        "write a file": lambda: os.open(canary, os.O_WRONLY),
+        "change a file's mode": lambda: os.chmod(canary, 0o600),
+        "make a socket": _socket.socket,
+    }
+    for what, attempt in attempts.items():
+        with contextlib.suppress(PermissionError):
+            attempt()
+            return what
+    return ""

@@ -22,8 +22,10 @@ def failure_of(sandbox: Sandbox, ended: Ended) -> Failure:
     status = sandbox.finish(grace=not ended.cause)
     if ended.cause == "paused" or (not ended.cause and status in FROM_OUTSIDE):
         raise Interrupted
-    if ended.cause == "timeout":
-        return Failure("timeout")
+    if ended.cause in ("timeout", "memory"):
+        return Failure("timeout" if ended.cause == "timeout" else "memory")
+    if status == limits.OVERFULL_STATUS:
+        return Failure("ended", _CAUSES["files"])
     died = "it crashed the interpreter" if status and status < 0 else "it ended the process"
     return Failure("ended", _CAUSES.get(ended.cause, died))
 

@@ -1,12 +1,13 @@
-"""Run a reference in a confined Octave."""
+"""Run a reference in Octave, confined wherever the system can do that."""
 
+import contextlib
 from collections.abc import Mapping
 
 from pyport.bridge import protocol
 from pyport.errors import PyportError
 from pyport.running.ending import failure_of
 from pyport.running.octave import process
-from pyport.sandbox.host import Sandbox
+from pyport.sandbox.host import OctaveUnconfined, Sandbox, run_own_code
 from pyport.sandbox.job import Ended
 
 _MOST_ANSWER_BYTES = 512 * 2**20
@@ -14,6 +15,12 @@ _MOST_ANSWER_BYTES = 512 * 2**20
 
 def replies(sandbox: Sandbox, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
     """The replies of protocol code that runs beside these .m sources and data files."""
+    with contextlib.suppress(OctaveUnconfined):
+        return _replies(sandbox, sources, files, code)
+    return run_own_code(sandbox.settings, lambda own: _replies(own, sources, files, code))
+
+
+def _replies(sandbox: Sandbox, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
     seconds = sandbox.settings.limits.seconds
     found: list[str] = []
     try:

@@ -12,6 +12,7 @@ MAX_SCRATCH_BYTES = 128 * 2**20
 MAX_SCRATCH_FILES = 2000
 MAX_THREADS = 32
 MAX_OPEN_FILES = 64
+OVERFULL_STATUS = 73  # with which a job exits that keeps its scratch folder in memory, and has overfilled it
 
 
 @dataclass(frozen=True)

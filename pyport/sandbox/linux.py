@@ -8,7 +8,7 @@ import stat
 import sys
 from collections.abc import Iterable, Sequence
 
-from pyport.errors import PyportError
+from pyport.sandbox.settings import NoConfinement
 
 SYSTEM = (
     *(f"{root}/{name}" for root in ("", "/usr") for name in ("bin", "lib", "lib32", "lib64", "libexec")),
@@ -31,12 +31,13 @@ _HARMLESS_FCNTL = (0, 1, 2, 3, 4, 1030)  # duplicate a descriptor, and get or se
 _HARMLESS_IOCTL = (0x5401, 0x5413, 0x5450, 0x5451)  # is it a terminal, how wide, close on exec
 
 
-class NoConfinement(PyportError):
+class NoNativeSandbox(NoConfinement):
     def __init__(self, cause: object) -> None:
         super().__init__(
-            f"Hand-ins cannot be confined on this system ({cause}). That needs Linux 5.13 or newer with "
-            "Landlock, and libseccomp. For your own code, or inside a container, pass --trust."
+            f"The native sandbox does not work on this system ({cause}). It needs Linux 5.13 or newer with "
+            "Landlock, and libseccomp. Use --sandbox wasm or, for your own code or inside a container, --trust."
         )
+        self.cause = cause
 
 
 class Ruleset:
@@ -44,7 +45,7 @@ class Ruleset:
 
     def __init__(self, hidden: Iterable[str]) -> None:
         if sys.platform != "linux":
-            raise NoConfinement(f"it is {sys.platform}")
+            raise NoNativeSandbox(f"it is {sys.platform}")
         try:
             import py_landlock as landlock
             from py_landlock import abi
@@ -58,7 +59,7 @@ class Ruleset:
             handled.scoped = abi.get_supported_scope(version)
             self.descriptor = landlock.create_ruleset(handled)
         except Exception as error:  # a missing module, an old kernel, or a container that forbids it
-            raise NoConfinement(error) from None
+            raise NoNativeSandbox(error) from None
         self._hidden: list[str] = []
         self.hide(hidden)
 
@@ -112,7 +113,7 @@ def system_call_filter() -> str:
     try:
         import pyseccomp as seccomp
     except (ImportError, RuntimeError, OSError) as error:
-        raise NoConfinement(error) from None
+        raise NoNativeSandbox(error) from None
 
     def masked(position: int, mask: int, value: int) -> object:
         return seccomp.Arg(position, seccomp.MASKED_EQ, mask, value)

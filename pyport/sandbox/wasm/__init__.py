@@ -1,0 +1,1 @@
+"""The WebAssembly sandbox: Pyodide under Deno, which works alike on every system."""

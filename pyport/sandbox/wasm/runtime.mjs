@@ -1,0 +1,50 @@
+// Load Pyodide with its libraries, afresh or from the snapshot. Its files are in memory, and none is the user's.
+
+import crypto from "node:crypto";
+import fs from "node:fs";
+import { pathToFileURL } from "node:url";
+
+// A snapshot holds Python's memory, but not the compiled modules that point into it. Those that NumPy starts with are
+// linked before anything else runs, so that they get the same addresses every time.
+const RANDOM = "_bounded_integers _common _generator _mt19937 _pcg64 _philox _sfc64 bit_generator mtrand".split(" ");
+const LINKED = ["_core/_multiarray_umath", "fft/_pocketfft_umath", "linalg/_umath_linalg", ...RANDOM.map((name) => `random/${name}`)];
+export const SITE = "/lib/python3.14/site-packages";
+export const isLinked = (path) => LINKED.some((name) => path === compiled(name));
+const compiled = (name) => `${SITE}/numpy/${name}.cpython-314-wasm32-emscripten.so`;
+
+// What Emscripten asks of Node. To a hand-in, os.system finds no shell.
+const NODE = { "node:fs": fs, "node:crypto": crypto, "node:child_process": { spawnSync: () => ({ status: 127 }) } };
+
+export async function load(home, options) {
+  globalThis.require = (name) => NODE[name];
+  const imported = (name) => import(pathToFileURL(`${home}/${name}`).href);
+  const [{ loadPyodide }, emscripten] = await Promise.all([imported("pyodide.mjs"), imported("pyodide.asm.mjs")]);
+  const onRuntimeInitialized = (module) => {
+    unpack(module.FS, Deno.readFileSync(`${home}/libraries.bin`));
+    for (const name of LINKED) module.loadDynamicLibrary(compiled(name), { global: false, nodelete: true }, {});
+    const needed = options._loadSnapshot?.length ?? 0;
+    if (needed > module.HEAP8.length) module.growMemory(needed);
+  };
+  return await loadPyodide({
+    indexURL: home,
+    jsglobals: {},
+    env: { HOME: "/scratch", TMPDIR: "/scratch", LANG: "C.UTF-8", PYTHONHASHSEED: "0", PYTHONINSPECT: "" },
+    _sysExecutable: "/python",
+    createPyodideModule: (settings) =>
+      emscripten.default(Object.assign(settings, { onRuntimeInitialized: () => onRuntimeInitialized(settings) })),
+    ...options,
+  });
+}
+
+// The first line gives each file's path and size, and their contents follow. They are used in place, without a copy.
+function unpack(FS, packed) {
+  let at = packed.indexOf(10) + 1;
+  const folders = new Set();
+  for (const [name, size] of JSON.parse(new TextDecoder().decode(packed.subarray(0, at)))) {
+    const path = `${SITE}/${name}`;
+    const folder = path.slice(0, path.lastIndexOf("/"));
+    if (!folders.has(folder)) FS.mkdirTree(folder);
+    folders.add(folder);
+    FS.writeFile(path, packed.subarray(at, (at += size)), { canOwn: true });
+  }
+}
