@@ -17,7 +17,7 @@ from typing import Any, Self
 import numpy as np
 
 from pyport.bridge import mfile, protocol
-from pyport.bridge.locate import require_octave
+from pyport.bridge.locate import FLAGS, require_octave
 from pyport.bridge.protocol import OctaveError, Scope
 from pyport.errors import PyportError
 from pyport.resources import ORIGINALS
@@ -106,8 +106,11 @@ class Octave:
 
     def _start(self) -> None:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("OCTAVE", "OCT2PY_"))}
+        program = self.installation.executable
         ours = {
-            "OCTAVE_EXECUTABLE": shlex.join(self.installation.command),
+            # On Windows, oct2py keeps the quotes around a path with a space, so it gets the bare name.
+            "OCTAVE_EXECUTABLE": shlex.join([program.name, *FLAGS]),
+            "PATH": os.pathsep.join([str(program.parent), os.environ.get("PATH", os.defpath)]),
             "OCT2PY_LOAD_OCTAVERC": "false",
             "OCT2PY_BACKEND": "disable",
             **dict.fromkeys(("OCT2PY_TEMP_DIR", "TMPDIR", "TEMP"), str(self._folder)),

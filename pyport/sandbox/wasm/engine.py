@@ -19,6 +19,8 @@ from pyport.sandbox.wasm import location
 
 # JavaScript cannot be made from text, so a hand-in that finds a way out of Python has only our functions to call.
 NO_NEW_JAVASCRIPT = "--disallow-code-generation-from-strings"
+# Optimising WebAssembly takes longer than most hand-ins run, so it waits for code that is very hot.
+_OPTIMISE_LATE = "--wasm-tiering-budget=2000000000"
 _LOADED_MEGABYTES = 64  # of WebAssembly's memory, which Python and NumPy take
 _MOST_MEGABYTES = 4096  # that WebAssembly can address
 _DENO_MEGABYTES = 640  # beside that: Deno, compiled code, the libraries' files and the scratch folder
@@ -65,7 +67,7 @@ class WasmEngine:
             self._waiting.communicate()
 
     def _spawn(self) -> "subprocess.Popen[bytes]":
-        flags = f"--v8-flags={NO_NEW_JAVASCRIPT},--wasm-max-mem-pages={self._megabytes * 16}"
+        flags = f"--v8-flags={NO_NEW_JAVASCRIPT},{_OPTIMISE_LATE},--wasm-max-mem-pages={self._megabytes * 16}"
         # No folder can be made below a file, so Deno keeps its caches and its web storage in memory or not at all.
         environment = location.QUIET_DENO | {"DENO_DIR": str(self._scratch.canary / "deno")}
         command = location.deno_command("serve.mjs", self._home, flags)
