@@ -5,15 +5,20 @@ Each makes its sandbox first and imports the rest afterwards, so that both load 
 
 import contextlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pyport.errors import PyportError
 from pyport.result import Result
 from pyport.sandbox.host import Sandbox, Settings, run_own_code
 from pyport.sandbox.limits import Limits
 from pyport.values.tolerance import Tolerance
+
+if TYPE_CHECKING:
+    from pyport.running.model import Runner
 
 PathLike = str | os.PathLike[str]
 
@@ -26,8 +31,8 @@ def settings(
 
 
 def check(
-    path: PathLike,
-    *,
+    path: PathLike | Callable[..., object],
+    *functions: Callable[..., object],
     exercise: PathLike | None = None,
     python: PathLike | None = None,
     sandbox: str = "auto",
@@ -37,18 +42,40 @@ def check(
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
     draw: bool = False,
+    show_fix: bool = False,
     explain: bool = False,
+    show_hidden: bool = False,
 ) -> Result:
-    """Judge one hand-in: a file, a notebook, a folder or a zip. `draw` gets a right descent's path for a page."""
-    with Sandbox(settings(python, trust, timeout, memory, path, exercise, kind=sandbox)) as box:
-        from pyport.handin.files import open_handin
+    """Judge one hand-in: a file, a notebook, a folder or a zip; or your own functions, which run in this process.
+
+    `draw` gets a right descent's path for a page.
+    """
+    is_file = isinstance(path, str | os.PathLike)
+    if functions if is_file else not all(map(callable, (path, *functions))):
+        raise PyportError("check takes one path, or functions, as in pyport.check(computeCost, gradientDescent).")
+    if python and not is_file:
+        raise PyportError("Functions run in the Python that holds them, so python= does not apply.")
+    options = settings(python, trust, timeout, memory, None if callable(path) else path, exercise, kind=sandbox)
+    with contextlib.nullcontext() if callable(path) else Sandbox(options) as box:
+        from pyport.exercise.hiding import revealed
+        from pyport.handin.files import HandIn, open_handin
         from pyport.judging import judge
-        from pyport.preparation import chosen_exercise, with_answers
+        from pyport.preparation import answered_alone, chosen_exercise, with_answers
+        from pyport.report.presenting import presented
         from pyport.running.sandboxed import SandboxRunner
 
-        handin = open_handin(Path(path))
-        task = with_answers(chosen_exercise(exercise, seed, points), box)
-        return judge(handin, task, SandboxRunner(box), draw, explain)
+        runner: Runner
+        if callable(path):
+            from pyport.running.live.runner import LiveRunner
+
+            handin, runner = HandIn("Your functions", functions=(path, *functions)), LiveRunner(options.limits)
+            task = answered_alone(chosen_exercise(exercise, seed, points), options)
+        else:
+            assert box
+            handin, runner = open_handin(Path(path)), SandboxRunner(box)
+            task = with_answers(chosen_exercise(exercise, seed, points), box)
+        task = revealed(task) if show_hidden else task
+        return presented(judge(handin, task, runner, draw or not is_file, explain, show_fix))
 
 
 def compare(
@@ -72,18 +99,21 @@ def compare(
         from pyport.handin.files import open_handin
         from pyport.judging import judge
         from pyport.preparation import with_answers
+        from pyport.report.presenting import presented
         from pyport.running.sandboxed import SandboxRunner
 
         listed = [calls] if isinstance(calls, str) else calls
         exercise = from_reference(Path(reference), listed, setup, Tolerance(rtol, atol))
         handin = open_handin(Path(port), with_neighbours=True)
-        return judge(handin, with_answers(exercise, box), SandboxRunner(box), explain=explain)
+        task = with_answers(exercise, box)
+        return presented(judge(handin, task, SandboxRunner(box), explain=explain, show_fix=True))
 
 
 def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: float = Limits.seconds) -> list[Path]:
     """Record a live Octave's answers and traces into an exercise folder or, without one, into pyport itself."""
-    from pyport.exercise import answers
+    from pyport.exercise import answers, hiding
     from pyport.exercises.ex1.definition import parity_exercise
+    from pyport.locating import fresh
     from pyport.preparation import chosen_exercise
     from pyport.running import reference
     from pyport.tracing.originals import Originals
@@ -92,6 +122,8 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
         written = []
         engine = partial(reference.replies, sandbox)
         for each in [chosen_exercise(exercise), *([] if exercise else [parity_exercise()])]:
+            if each.answered_by:
+                raise PyportError(f"{exercise} is a handout, whose answers are recorded already.")
             replies = answers.ask(each, engine)
             answered = answers.answered(each, replies, "live")  # raises if Octave failed anywhere
             assert each.answers_file
@@ -99,7 +131,8 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
             written.append(each.answers_file)
             if any(function.parts for function in each.functions):
                 with contextlib.suppress(PyportError):  # a run too slow to trace still has its answers
-                    written.append(Originals(answered).record(engine))
+                    shown = hiding.visible(replace(answered, withheld=False))
+                    written += [Originals(shown).record(engine), *fresh.record(shown, engine)]
         return written
 
     return run_own_code(settings(None, trust, timeout, Limits.megabytes), record_in)

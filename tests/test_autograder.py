@@ -31,7 +31,7 @@ def autograde(tmp_path):
     return run
 
 
-def test_it_falls_back_where_the_system_has_no_confinement(autograde):
+def test_it_falls_back_where_the_system_has_no_confinement(autograde, no_wasm):
     results, trusted = autograde(RIGHT, fault="sys.modules['py_landlock'] = None")
     assert (results["score"], trusted) == (1, True)
 

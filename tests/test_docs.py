@@ -8,7 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 from support import NUMPY, ROOT, command
 
-from pyport.findings import CATALOGUE
+from pyport.findings import CATALOGUE, GROUPS
+from pyport.findings.__main__ import page
 
 GUIDE = (ROOT / "docs/translating.md").read_text(encoding="utf-8")
 OCTAVE, PYTHON = (re.findall(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL) for language in ("octave", "python"))
@@ -17,15 +18,15 @@ ROWS = re.findall(r"^\| (Octave|Tempting|Right) \| `(.*)` \| `?(.*?)`? \|$", GUI
 
 def in_octave(octave, code):
     statements, last = re.fullmatch(r"(.*; (?![^\[]*\]))?(.*)", code).groups("")
-    printed = octave.eval(f"{OCTAVE[-1]}{statements} r = {last}; fprintf('%.17g ', size(r), r');")
+    printed = octave.eval(f"{OCTAVE[2]}{statements} r = {last}; fprintf('%.17g ', size(r), r');")
     rows, columns, *values = map(float, printed.split())
     return np.reshape(values, (int(rows), int(columns)))
 
 
 def in_python(code):
     names = {"np": np}
-    statements, _, last = code.rpartition("; ")
-    exec(PYTHON[-1] + statements, names)
+    statements, _, last = code.rpartition("\n" if "\n" in code else "; ")
+    exec(PYTHON[2] + statements, names)
     return np.atleast_2d(eval(last, names))
 
 
@@ -38,6 +39,12 @@ def test_each_example_gives_what_the_guide_says(octave, kind, code, shown):
         actual, expected = in_octave(octave, code) if kind == "Octave" else in_python(code), in_octave(octave, shown)
         assert actual.shape == expected.shape
         assert_allclose(actual, expected, rtol=1e-12)
+
+
+def test_the_loops_give_what_the_guide_says(octave):
+    (loop, shown), (tempting, its_shown) = (re.split(r"  [%#] gives ", code[3]) for code in (OCTAVE, PYTHON))
+    assert in_octave(octave, loop.replace("\n", "; ")).tolist() == in_octave(octave, shown.strip()).tolist()
+    assert in_python(tempting).tolist() == in_octave(octave, its_shown.strip()).tolist()
 
 
 def test_the_right_line_agrees_with_octave_and_the_tempting_one_does_not():
@@ -56,8 +63,18 @@ def test_findings_point_to_sections_that_exist():
     assert {entry.guide for entry in CATALOGUE.values()} - {""} <= sections
 
 
-def test_the_readme_shows_real_output():
-    line, shown = re.search(
-        r"```console\n\$ pyport (.*?)\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL
-    ).groups()
+def test_the_page_of_findings_is_the_catalogue():
+    assert (ROOT / "docs/findings.md").read_text(encoding="utf-8") == page() + "\n"
+    assert sum(len(entries) for _, entries in GROUPS.values()) == len(CATALOGUE), "a code has two meanings"
+
+
+SHOWN = [
+    found
+    for file in ("README.md", "docs/checking.md")
+    for found in re.findall(r"```console\n\$ pyport (.*?)\n(.*?)```", (ROOT / file).read_text("utf-8"), re.DOTALL)
+]
+
+
+@pytest.mark.parametrize(("line", "shown"), SHOWN, ids=[line for line, _ in SHOWN])
+def test_the_docs_show_real_output(line, shown):
     assert command(*shlex.split(line), cwd=ROOT).stdout == shown

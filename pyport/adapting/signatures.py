@@ -8,7 +8,7 @@ import numpy as np
 
 from pyport.adapting import names
 from pyport.adapting.adapter import CallAdapter
-from pyport.adapting.portions import Kind, Portion, Slot, kinds, position
+from pyport.adapting.portions import Kind, Portion, Slot, kinds, name_of, position
 from pyport.adapting.recognition import known_columns
 from pyport.exercise.model import Function
 from pyport.handin.code import Parameter
@@ -26,7 +26,8 @@ def bindings(
         return []
     wanted = [Portion(k) for k in range(len(kinds(function)))]
     found = list(_bindings(function, scene, wanted, variables, others))
-    for k, kind in enumerate(kinds(function)):
+    has_its_names = [each.name for each in scene.definition.parameters] == [*function.parameters]
+    for k, kind in enumerate(() if has_its_names else kinds(function)):
         if kind is Kind.VECTOR and Kind.TABLE in kinds(function) and function.usual_case.arguments[k].size == 2:
             split = [*wanted[:k], Portion(k, "element", 1), Portion(k, "element", 0), *wanted[k + 1 :]]
             every = _bindings(function, scene, split, variables, others)
@@ -115,7 +116,7 @@ def _matched(function: Function, wanted: Sequence[Portion], theirs: Collection[s
     found: dict[Portion, str] = {}
     for rank in (names.EXACT, names.RESPELT, names.USUAL):
         for portion in wanted:
-            ours = function.parameters[portion.argument] + f"({portion.element + 1})" * (portion.cut == "element")
+            ours = name_of(function, portion)
             fitting = [n for n in theirs if n not in found.values() and names.value_rank(function, ours, n) == rank]
             if portion not in found and len(fitting) == 1:
                 found[portion] = fitting[0]

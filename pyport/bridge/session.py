@@ -9,8 +9,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -63,7 +63,7 @@ class Octave:
         file = Path(path)
         if file.suffix != ".m" or not file.is_file():
             raise PyportError(f"{file} is not an .m file that exists.")
-        return partial(self._call, mfile.read_folder(file.parent), file.stem)
+        return Loaded(self, mfile.read_folder(file.parent), file.stem)
 
     def eval(self, code: str) -> str:
         """Run statements, and return what they print. Variables do not outlast the call."""
@@ -107,10 +107,12 @@ class Octave:
     def _start(self) -> None:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("OCTAVE", "OCT2PY_"))}
         program = self.installation.executable
+        # Octave for Windows brings the Unix commands that it calls.
+        tools = [str(self.installation.prefix.parent / "usr/bin")] if sys.platform == "win32" else []
         ours = {
             # On Windows, oct2py keeps the quotes around a path with a space, so it gets the bare name.
             "OCTAVE_EXECUTABLE": shlex.join([program.name, *FLAGS]),
-            "PATH": os.pathsep.join([str(program.parent), os.environ.get("PATH", os.defpath)]),
+            "PATH": os.pathsep.join([str(program.parent), *tools, os.environ.get("PATH", os.defpath)]),
             "OCT2PY_LOAD_OCTAVERC": "false",
             "OCT2PY_BACKEND": "disable",
             **dict.fromkeys(("OCT2PY_TEMP_DIR", "TMPDIR", "TEMP"), str(self._folder)),
@@ -167,6 +169,23 @@ class Octave:
             relay.communicate()
         self._pid = 0
         self._opened.clear()
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """The function in an .m file. Its sources guide assert_parity to a faulty line."""
+
+    session: Octave
+    sources: Mapping[str, str]
+    name: str
+
+    def __call__(self, *arguments: Any, nout: int | None = None) -> Any:
+        return self.session._call(self.sources, self.name, *arguments, nout=nout)
+
+
+def cell_of(arguments: Sequence[Any]) -> str:
+    """An expression for these arguments, as a call would send them."""
+    return protocol.literal(tuple(map(_doubles, arguments)))
 
 
 def _sendable(value: Any) -> Any:

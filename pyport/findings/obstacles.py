@@ -27,7 +27,12 @@ OBSTACLES = {
         "{name} is right on short cases, but too slow for the long one.",
         step="Raise --timeout.",
     ),
-    "no-octave": Entry("it is in Octave, and there is none here", "{}"),
+    "hidden-unchecked": Entry(
+        "the hidden cases could not be put to it",
+        "{name} is right in the visible cases, but the hidden ones could not be run to their end.",
+        step="`pyport check --show-hidden` says why; do not pass its output on.",
+    ),
+    "no-octave": Entry("it is in Octave, and there is none here", "{}", step="Check it again once there is one."),
     "octave-unconfined": Entry(
         "it is in Octave, which the WebAssembly sandbox cannot confine",
         "It is in Octave, which the WebAssembly sandbox cannot confine, so it was not run.",

@@ -48,7 +48,7 @@ class Sandbox:
     """Python starts loading as soon as this is made, while the caller gets on with other things."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        self.settings, self.limits = settings, settings.limits
         self._scratch = Scratch()
         self.scratch = self._scratch.folder
         try:

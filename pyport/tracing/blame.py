@@ -13,45 +13,45 @@ from pyport.tracing.inquiry import Inquiry, Suspect
 from pyport.tracing.steps import Site, Step
 from pyport.tracing.suspects import suspects
 
-# What each sign adds to the logarithm of a suspect's odds. They were fitted together, by maximum likelihood, on faulty
-# translations whose faulty lines were known; so a sign that overlaps with a stronger one may only temper it.
+# What each sign adds to the logarithm of a suspect's odds. benchmarks/trace_weights.py fits them all together, so a
+# sign that overlaps with a stronger one may only temper it.
 WEIGHTS = {
     "makes an alias": 2.2,
-    "makes passes of its own": 2.1,
-    "is another's twin": 1.9,
-    "has a length of its own": 1.8,
-    "has only right inputs": 1.7,
+    "has a length of its own": 2.0,
+    "makes passes of its own": 1.8,
     "has a constant of its own": 1.6,
-    "is wrong": 1.3,
+    "has only right inputs": 1.6,
     "guards a line that never ran": 1.2,
-    "has a function of its own": 1.1,
-    "is a dead end": 1.0,
+    "is another's twin": 1.1,
+    "is wrong": 1.1,
+    "is or feeds the first wrong value": 1.1,
+    "has a function of its own": 1.0,
     "resembles the original's first orphan": 0.9,
-    "is the twin of a part only": 0.6,
-    "is or feeds the first wrong value": 0.6,
+    "is a dead end": 0.8,
+    "has no twin": 0.6,
+    "is the twin of a part only": 0.5,
     "is read by the first wrong value": 0.5,
-    "has no twin": 0.5,
-    "is the first with no twin": 0.4,
-    "follows values with no twin": -0.3,
-    "raises the error": -0.3,
+    "is the first with no twin": 0.5,
+    "raises the error": 0.0,
+    "follows values with no twin": -0.2,
+    "is a test": -0.5,
+    "starts afresh": -0.5,
     "has only the name of its counterpart": -0.5,
     "leaves its partner": -0.6,
-    "starts afresh": -0.7,
-    "is vouched for in part": -0.8,
-    "is a test": -0.8,
-    "has a twin": -0.8,
-    "is right in other calls": -0.8,
-    "ends up right": -0.9,
-    "is vouched for": -0.9,
-    "makes the result": -1.2,
-    "lets one line alone run": -1.2,
-    "makes the original's passes": -1.2,
-    "follows a wrong value": -1.3,
-    "matches a line throughout": -1.5,
-    "is a loop": -1.7,
-    "feeds only some wrong results": -1.9,
+    "is right in other calls": -0.7,
+    "ends up right": -0.8,
+    "is vouched for": -0.8,
+    "has a twin": -0.9,
+    "is vouched for in part": -0.9,
+    "follows a wrong value": -0.9,
+    "makes the result": -1.0,
+    "lets one line alone run": -1.1,
+    "makes the original's passes": -1.5,
+    "is a loop": -1.5,
+    "matches a line throughout": -1.9,
     "is equal but for signs": -2.0,
-    "leads nowhere": -2.7,
+    "feeds only some wrong results": -2.4,
+    "leads nowhere": -2.5,
 }
 SURELY_WRONG = 0.6
 _WORTH_SHOWING = {True: 0.45, False: 0.55}  # how surely wrong a value must be, on the blamed line and after it
@@ -86,12 +86,14 @@ class Blame:
         return {place: odds[place] / total for place in sorted(odds, key=odds.__getitem__, reverse=True)}
 
     def witness(self, place: Place) -> Suspect | None:
-        """The first sure sign of a fault on this line: there, or in what is computed from it."""
+        """The first sure sign of a fault on this line: there, in what is computed from it, or else in the result."""
         here = [suspect for suspect in self.suspects if suspect.step.line.covers(place)]
         shown = [each for each in self.suspects if each.evidence and each.wrongness >= _WORTH_SHOWING[each in here]]
         following = [each for each in shown if any(each is own or self.feeds(own, each.step) for own in here)]
         # An alias shows nothing of the original, so the first value that it spoils says more.
-        return next((each for each in following if "makes an alias" not in each.signs), next(iter(following), None))
+        following.sort(key=lambda each: "makes an alias" in each.signs)
+        results = (each for each in shown if "makes the result" in each.signs)
+        return next(iter(following), None) or next(results, None)
 
     def feeds(self, suspect: Suspect, step: Step) -> bool:
         return bool(self._behind[step] & self._bits[suspect])

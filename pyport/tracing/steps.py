@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 from pyport.tracing.log import Log
@@ -54,9 +55,10 @@ class Trace:
     plan: Plan
     numbers: NDArray[Any]
     steps: list[Step]
-    results: list[Step]  # what the traced call returned
+    results: dict[int, Step]  # the numbers that the traced call returned, by their position
     visits: dict[Line, Step]  # the last visit to each line that was reached, with its inputs; the latest comes last
     whole: bool  # False if the bounds were reached
+    _runs: dict[object, list[Step]] = field(default_factory=dict)
 
     def value(self, step: Step) -> NDArray[Any] | None:
         """None for an array that is kept as sums."""
@@ -65,7 +67,18 @@ class Trace:
 
     def run_of(self, step: Step, depth: int) -> list[Step]:
         """The steps of its site in every pass of its loops, but for the outermost `depth` of them."""
-        return [each for each in self.sites[step.site] if each.passes[:depth] == step.passes[:depth]]
+        key = step.site, step.passes[:depth]
+        if key not in self._runs:
+            self._runs[key] = [each for each in self.sites[step.site] if each.passes[:depth] == key[1]]
+        return self._runs[key]
+
+    def gathered(self, step: Step, other: Step) -> NDArray[Any]:
+        """Its numbers; or those of all its passes, if it makes pass by pass what the other makes at once."""
+        for depth in reversed(range(len(step.passes))) if step.size < other.size else ():
+            run = self.run_of(step, depth)
+            if sum(each.size for each in run) == other.size and not (step.earlier in step.inputs or step.line.in_part):
+                return np.concatenate([self.numbers[each.span] for each in run])
+        return self.numbers[step.span]
 
     @cached_property
     def sites(self) -> dict[Site, list[Step]]:
@@ -113,7 +126,7 @@ class _Builder:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.steps: list[Step] = []
-        self.results: list[Step] = []
+        self.results: dict[int, Step] = {}
         self.visits: dict[Line, Step] = {}
         self.whole = True
         self.unseen: set[int] = set()  # the loops that the tracer has stopped looking into
@@ -193,7 +206,7 @@ class _Builder:
             step.role, step.inputs = "counter", [*visit.governor.inputs] if visit.governor else []
             call.variables[step.name] = step
         elif line.returns if slot < 0 else line.kind == "return" and look.is_output:
-            self._returned(call, visit, step, look)
+            self._returned(call, visit, step, look, abs(slot) - 1)
         elif slot > 0 and look.reads == (look.text,):
             if not self._from_outside(call, visit, step):
                 return
@@ -224,7 +237,7 @@ class _Builder:
         passed = visit.line.only_passed
         return [each for each in visit.inputs if each.role == "returned" or each.name not in passed]
 
-    def _returned(self, call: _Call, visit: Step, step: Step, look: Look) -> None:
+    def _returned(self, call: _Call, visit: Step, step: Step, look: Look, position: int) -> None:
         step.role, step.parts = "returned", visit.parts
         if look.is_output:
             step.inputs = self._known(call, look.reads)
@@ -237,7 +250,7 @@ class _Builder:
         if call.caller and call.caller.visit:
             call.caller.visit.inputs.append(step)
         else:
-            self.results.append(step)
+            self.results[position] = step
 
     def _from_outside(self, call: _Call, visit: Step, step: Step) -> bool:
         """A global is first seen where it is read, and belongs to the line that sets it."""

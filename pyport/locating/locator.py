@@ -1,0 +1,169 @@
+"""Give each fault of a judged hand-in its line and its cause, and charge it once. The verdict is left as it is."""
+
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TypeVar
+
+from pyport.adapting.adapter import CallAdapter
+from pyport.adapting.bench import Bench
+from pyport.adapting.evidence import Evidence
+from pyport.adapting.trial import Trial
+from pyport.bridge import mfile
+from pyport.errors import Interrupted
+from pyport.locating import cause, charging, following, fresh, own_run, passages
+from pyport.locating.cause import NO_TRACE, Cause, Suspicion
+from pyport.locating.edits.proposing import Clues, Draft
+from pyport.locating.search import SECONDS, Search
+from pyport.locating.syntax.passage import Passage
+from pyport.locating.testers import Patcher, Rerunner
+from pyport.result import Finding, Place, Result
+from pyport.running.model import Runner
+from pyport.verdict.assessment import Assessment
+
+T = TypeVar("T")
+_MOST_DRAFTS = {"python": 2400, "octave": 240}
+_MOST_RERUNS = 48  # drafts for which the whole program has to be run
+_LEAST_SECONDS = 0.2  # for a function, when earlier ones have used up the time
+_NOT_BY_EDITS = ("unfinished", "function-missing", "history-missing", "syntax-error", "hard-coded")
+
+
+def _editable(assessed: Assessment) -> list[Finding]:
+    return [each for each in assessed.findings if not each.note and each.code not in _NOT_BY_EDITS]
+
+
+@dataclass
+class Locator:
+    bench: Bench
+    runner: Runner
+    show_fix: bool
+    draw: bool = False  # a page is wanted, so the values are too, even where an edit needs no trace
+    mended: dict[Assessment, list[Passage]] = field(default_factory=dict)  # by proved edits
+    seconds_left: float = SECONDS
+
+    def located(self, result: Result, scored: Sequence[Assessment]) -> Result:
+        result = replace(result, parts=dict(result.parts))
+        for assessed in scored:
+            evidence = assessed.evidence
+            if evidence is None or evidence.trial is None or "fail" not in assessed.statuses:
+                continue
+            if (failed := evidence.trial.failure()) and failed[1].cause in ("ended", "memory"):
+                continue  # each edit that does not mend it would cost a new process
+            if self._is_a_faithful_record(assessed, scored, result):
+                continue
+            found = [each for each in _editable(assessed) if each in result.findings]
+            if evidence.right_otherwise:
+                told = self._in_arguments(assessed, evidence, evidence.trial, found)
+            else:
+                told = self._in_code(assessed, evidence, evidence.trial, found, result)
+            at = result.findings.index(found[0]) if found else len(result.findings)
+            others = [each for each in result.findings if each not in found]
+            known = {(each.code, each.place) for each in others}
+            result.findings = [*others[:at], *(f for f in told if (f.code, f.place) not in known), *others[at:]]
+        # A line to look at comes before what is only missing.
+        result.findings.sort(key=lambda each: (each.note, not each.place.line))
+        return result
+
+    def _in_code(
+        self, assessed: Assessment, evidence: Evidence, trial: Trial, found: list[Finding], result: Result
+    ) -> list[Finding]:
+        """The fault is in a function or a loop, or in what it uses."""
+        outputs = [k for k, status in enumerate(assessed.statuses) if status != "missing"]
+        is_called = isinstance(trial.adapter, CallAdapter)
+        tester = (Patcher if is_called else Rerunner)(self.bench, self.runner, trial, outputs)
+        own = (
+            passages.of_function(self.bench.code, evidence)
+            if is_called
+            else passages.of_loop(self.bench.code, evidence)
+        )
+        earlier = {passage.place: passage for listed in self.mended.values() for passage in listed}
+        written, notes = Draft(tuple(earlier.get(passage.place, passage) for passage in own)), []
+        if written.changed:
+            right = tester.right_with(written)
+            helpers = charging.mended_helpers(assessed, written, self.mended, self.bench.code)
+            notes = charging.excused(result, assessed, right, helpers)
+            if all(right[k] for k in outputs):
+                return notes
+            found = found or _editable(assessed)  # they were put down to the helper, but it has a fault of its own
+        if not (found and own):
+            return found + notes
+        tester.fresh = fresh.of_trial(self.bench, trial, self.runner.replies)
+        search = Search(tester, written, self.seconds_left)
+        clues = self._clues(trial)
+        if not is_called:
+            clues = replace(clues, doubt=passages.near_loop(own, evidence))
+        most = _MOST_DRAFTS[self.bench.code.language] if is_called else _MOST_RERUNS
+        known = cause.find(
+            search,
+            clues,
+            found,
+            lambda: self._suspicion(trial),
+            most,
+            tester.fresh is not None,
+            trial.function.knowledge.models_every_mistake,
+        )
+        if self.draw and known.is_proved and known.suspicion is NO_TRACE:
+            known = replace(known, suspicion=self._suspicion(trial))
+        return self._told(assessed, known, search, found) + notes
+
+    def _in_arguments(
+        self, assessed: Assessment, evidence: Evidence, trial: Trial, found: list[Finding]
+    ) -> list[Finding]:
+        """The function is right, and the fault is in a line that makes one of its arguments."""
+        own, suspicion = own_run.suspects(self.bench.code, trial)
+        changed = {
+            change.place for listed in self.mended.values() for passage in listed for change in passage.changes()
+        }
+        if not found or not changed.isdisjoint(suspicion.chances):
+            return []
+        search = Search(own_run.Rejudger(self.bench, self.runner, evidence), Draft(tuple(own)), self.seconds_left)
+        if own:
+            doubts = {place: suspicion.doubt(place) for place in suspicion.chances}
+            search.run(replace(self._clues(trial), doubt=doubts.get, codes=own_run.REMEDIES), _MOST_RERUNS)
+        return self._told(assessed, Cause(search.proof, search.proof is not None, suspicion), search, found)
+
+    def _is_a_faithful_record(self, assessed: Assessment, scored: Sequence[Assessment], result: Result) -> bool:
+        """Whether it only records the results of a helper that no edit has mended. If so, it is excused."""
+        for helper in (each for each in scored if each not in self.mended and each is not assessed):
+            if (position := charging.records_faithfully(self.bench, assessed, helper)) is not None:
+                right = [k == position for k in range(len(assessed.statuses))]
+                kept = [each for each in result.findings if each not in _editable(assessed)]
+                result.findings = kept + charging.excused(result, assessed, right, [helper])
+                return True
+        return False
+
+    def _told(self, assessed: Assessment, known: Cause, search: Search, found: list[Finding]) -> list[Finding]:
+        self.seconds_left = max(self.seconds_left - search.tester.seconds, _LEAST_SECONDS)
+        outcome = "one of them proved the cause" if known.is_proved else "none proved the cause"
+        self.bench.log.append(f"{len(search.tried)} edits of {assessed.function.name} were tried, and {outcome}.")
+        if known.draft and known.is_proved:
+            self.mended[assessed] = [each for each in known.draft.changed if each not in search.written.passages]
+        return cause.told(known, found, self.bench.code.language, self.show_fix)
+
+    def _clues(self, trial: Trial) -> Clues:
+        code, place = self.bench.code, trial.adapter.block.place
+        originals = mfile.needed(self.bench.exercise.sources, [trial.function.name]).values()
+        helpers = passages.helper_names(code, {*code.programs[trial.adapter.program], place.file or ""})
+        return Clues(list(originals), passages.numpy_prefix(code, place), helpers)
+
+    def _suspicion(self, trial: Trial) -> Suspicion:
+        trail = self._guarded(following.follow, self.bench, trial, self.runner.replies)
+        if trail is None:
+            return NO_TRACE
+
+        def is_open(place: Place) -> bool:
+            return not any(passage.holds(place) for listed in self.mended.values() for passage in listed)
+
+        chances = {place: chance for place, chance in trail.chances.items() if is_open(place)}
+        return Suspicion(chances, trail.sound, partial(self._guarded, trail.parting_at))
+
+    def _guarded(self, step: Callable[..., T], *arguments: object) -> T | None:
+        """A fault in tracing loses the trace, and not the edits."""
+        try:
+            return step(*arguments)
+        except Interrupted:
+            raise
+        except Exception:
+            self.bench.log += ["Tracing failed:", *traceback.format_exc().splitlines()]
+            return None
