@@ -8,6 +8,8 @@ import sys
 import pytest
 from support import RIGHT, ROOT, port, write
 
+from pyport.sandbox.wasm import location
+
 
 @pytest.fixture
 def autograde(tmp_path):
@@ -31,9 +33,16 @@ def autograde(tmp_path):
     return run
 
 
-def test_it_falls_back_where_the_system_has_no_confinement(autograde, no_wasm):
+def test_it_falls_back_where_the_system_has_no_confinement(autograde):
     results, trusted = autograde(RIGHT, fault="sys.modules['py_landlock'] = None")
     assert (results["score"], trusted) == (1, True)
+
+
+@pytest.mark.wasm
+def test_but_it_takes_the_webassembly_sandbox_first(autograde, tmp_path):
+    (tmp_path / "pyport").symlink_to(location.installed().parent)
+    results, trusted = autograde(RIGHT, fault="sys.modules['py_landlock'] = None")
+    assert (results["score"], trusted) == (1, False)
 
 
 def test_a_handin_cannot_ask_for_the_fallback(autograde):

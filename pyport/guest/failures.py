@@ -18,6 +18,7 @@ _OUTDATED = re.compile(
     r"name '(unicode|long|basestring|execfile|cmp)' is not defined"
     r"|attribute '(has_key|iteritems|itervalues|iterkeys|izip|maxint|itemset|set_value|get_value)'"
     r"|was removed|cannot import name|only 0-dimensional arrays can be converted|Unable to avoid copy"
+    r"|from dtype\('u?int64'\) to dtype\('int32'\) according to the rule 'safe'"  # WebAssembly's NumPy has 32 bits
     r"|Invalid value [\s\S]* for dtype"
 )
 

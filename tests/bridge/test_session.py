@@ -1,4 +1,6 @@
 import os
+import shlex
+import shutil
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from support import write
 
 import pyport
 from pyport.bridge import install, locate
+from pyport.bridge.locate import require_octave
 
 
 def test_values_cross_unchanged(octave):
@@ -84,3 +87,14 @@ def test_where_conda_forge_has_no_build(monkeypatch):
     monkeypatch.setattr(locate.sys, "platform", "darwin")
     with pytest.raises(pyport.PyportError, match="brew install octave"):
         pyport.install_octave()
+
+
+def test_octave_in_a_folder_with_a_space(tmp_path, monkeypatch):
+    """On Windows, oct2py splits the command in a way that keeps quotes, so there must be none."""
+    program = tmp_path / "Program Files/GNU Octave/octave-cli"
+    program.parent.mkdir(parents=True)
+    program.symlink_to(require_octave().executable)
+    monkeypatch.setenv("OCTAVE_EXECUTABLE", str(program))
+    with pyport.Octave() as octave:
+        command, path = octave.eval("printf('%s\\n', getenv('OCTAVE_EXECUTABLE'), getenv('PATH'))").splitlines()
+    assert shutil.which(shlex.split(command, posix=False)[0], path=path) == str(program)

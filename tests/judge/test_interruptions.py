@@ -7,8 +7,8 @@ import threading
 import pytest
 from support import RIGHT, STEP, command, mistakes, port, write
 
-from pyport.sandbox.host import Sandbox
 from pyport.sandbox.job import Job
+from pyport.sandbox.native import NativeEngine
 
 BUSY = port(step=f"{STEP}\nsum(range(5000))")
 
@@ -50,8 +50,8 @@ def test_a_pause_costs_a_hand_in_nothing(check, on_calls):
 
 
 def test_a_launcher_that_is_killed_is_started_again(check, on_calls, monkeypatch):
-    launchers, spawn = [], Sandbox._spawn_launcher
-    monkeypatch.setattr(Sandbox, "_spawn_launcher", lambda self: launchers.append(spawn(self)) or launchers[-1])
+    launchers, spawn = [], NativeEngine._spawn_launcher
+    monkeypatch.setattr(NativeEngine, "_spawn_launcher", lambda self: launchers.append(spawn(self)) or launchers[-1])
     on_calls(lambda _: (launchers[0].kill(), launchers[0].wait()), 1)
     assert (check(RIGHT).verdict, len(launchers)) == ("faithful", 2)
 

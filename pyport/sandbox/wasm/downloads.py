@@ -19,9 +19,12 @@ _MOST_SECONDS = 1800
 def pyodide(work: Path, home: Path) -> None:
     """Deno is an npm client: it follows NPM_CONFIG_REGISTRY and the user's .npmrc, and runs no install script."""
     (work / "package.json").write_text(json.dumps({"dependencies": {"pyodide": location.PYODIDE}}))
-    run("Pyodide could not be fetched", [location.find_deno(), "install", "--no-lock"], work)
+    run("Pyodide could not be fetched", [location.find_deno(), "install", "--no-lock", "--node-modules-dir=none"], work)
+    package = next(
+        (work.parent / "deno").rglob("pyodide.asm.wasm")
+    ).parent  # in Deno's cache, under the registry's name
     for name, digest in location.PYODIDE_FILES.items():
-        shutil.copyfile(_verified(work / "node_modules/pyodide" / name, digest), home / name)
+        shutil.copyfile(_verified(package / name, digest), home / name)
 
 
 def numpy(work: Path) -> Path:
@@ -55,9 +58,10 @@ def _pip(failure: str, work: Path, *wanted: str) -> None:
 
 
 def run(failure: str, command: Sequence[str], work: Path) -> None:
+    """Run a tool in a folder. Deno's cache goes beside that."""
     # A school's or a firm's own certificates are in the system's store.
     environment = {"DENO_TLS_CA_STORE": "system,mozilla", **os.environ, **location.QUIET_DENO}
-    environment["DENO_DIR"] = str(work / "deno")
+    environment["DENO_DIR"] = str(work.parent / "deno")
     try:
         done = subprocess.run(
             command, cwd=work, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_MOST_SECONDS

@@ -70,8 +70,8 @@ class WasmEngine:
         flags = f"--v8-flags={NO_NEW_JAVASCRIPT},{_OPTIMISE_LATE},--wasm-max-mem-pages={self._megabytes * 16}"
         # No folder can be made below a file, so Deno keeps its caches and its web storage in memory or not at all.
         environment = location.QUIET_DENO | {"DENO_DIR": str(self._scratch.canary / "deno")}
-        command = location.deno_command("serve.mjs", self._home, flags)
-        process = processes.spawn(command, self._scratch.folder, environment, stdout=subprocess.PIPE)
+        command = location.deno_command("serve.mjs", flags)
+        process = processes.spawn(command, self._home, environment, stdout=subprocess.PIPE)
         if sys.platform == "linux":
             import resource
 

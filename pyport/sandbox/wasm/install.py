@@ -37,7 +37,8 @@ def install_wasm(*, numpy_only: bool = False, packages_from: str | None = None) 
         if home.is_dir() and (numpy_only or has_extras(home)) and _starts(home):
             return home
         with tempfile.TemporaryDirectory(prefix="wasm-unfinished-", dir=home.parent) as name:
-            work, new = Path(name), Path(name, "new")
+            work, new = Path(name, "downloads"), Path(name, "new")
+            work.mkdir()
             new.mkdir()
             _say(f"[1/4] Fetching Pyodide {location.PYODIDE} from npm (6 MB)")
             downloads.pyodide(work, new)
@@ -101,9 +102,8 @@ def _pack(home: Path, archives: Iterable[Path]) -> None:
 
 def _prepare(home: Path, modules: Sequence[str]) -> Path:
     """Write the snapshot, and give an archive of the modules' compiled files."""
-    options = [location.permission("write", home), f"--v8-flags={NO_NEW_JAVASCRIPT}"]
-    command = [*location.deno_command("prepare.mjs", home, *options), *modules]
-    downloads.run("Pyodide could not load its libraries", command, home.parent)
+    command = [*location.deno_command("prepare.mjs", "--allow-write=.", f"--v8-flags={NO_NEW_JAVASCRIPT}"), *modules]
+    downloads.run("Pyodide could not load its libraries", command, home)
     return home / "compiled.zip"
 
 

@@ -1,7 +1,6 @@
 """What the WebAssembly sandbox is made of, where it is kept, and how Deno is started."""
 
 import hashlib
-import os
 from pathlib import Path
 
 from pyport.errors import PyportError
@@ -20,6 +19,8 @@ PYODIDE_FILES = {
 NUMPY, NUMPY_DIGEST = "2.6.0", "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc"
 WHEEL_TAGS = ("--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14")
 QUIET_DENO = {"DENO_NO_UPDATE_CHECK": "1", "NO_COLOR": "1"}
+ONLY_ITS_FOLDER = ("--allow-read=.",)  # not by its path, which Deno would split at a comma
+_CLOSED = ("--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt", "--no-code-cache", "--deny-import")
 
 
 def folder() -> Path:
@@ -49,11 +50,6 @@ def installed() -> Path:
     raise NoConfinement("To set up the WebAssembly sandbox, run `pyport install-wasm`.")
 
 
-def deno_command(script: str, home: Path, *options: str) -> list[str]:
-    """It may read the sandbox's own folder, and can import nothing from elsewhere."""
-    closed = ("--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt", "--no-code-cache", "--deny-import")
-    return [find_deno(), "run", *closed, permission("read", home), *options, str(SCRIPTS / script), str(home)]
-
-
-def permission(name: str, path: Path) -> str:
-    return f"--allow-{name}={os.fspath(path).replace(',', ',,')}"  # a single comma would part two paths
+def deno_command(script: str, *options: str) -> list[str]:
+    """To be run in the sandbox's folder, which is all that it may read. It can import nothing from elsewhere."""
+    return [find_deno(), "run", *ONLY_ITS_FOLDER, *_CLOSED, *options, str(SCRIPTS / script)]

@@ -2,7 +2,7 @@
 
 import { isLinked, load, SITE } from "./runtime.mjs";
 
-const [home, ...modules] = Deno.args;
+const [home, modules] = [Deno.cwd(), Deno.args];
 const pyodide = await load(home, { _makeSnapshot: true });
 
 pyodide.runPython(`

@@ -7,7 +7,7 @@ const PERMISSIONS = ["read", "write", "net", "env", "sys", "run", "ffi", "import
 const SIGPROF = 27;
 const [EPERM, EFBIG] = [63, 22]; // as Emscripten numbers them
 
-const [home] = Deno.args;
+const home = Deno.cwd();
 const loading = load(home, { _loadSnapshot: Deno.readFileSync(`${home}/snapshot.bin`) });
 const order = JSON.parse(readLine());
 const pyodide = await loading;
@@ -59,6 +59,7 @@ function breachOf(canary) {
   const attempts = {
     "read a file": () => Deno.readFileSync(canary),
     "write a file": () => Deno.writeFileSync(canary, new Uint8Array()),
+    "read the sandbox's folder": () => Deno.statSync(home),
     "read the environment": () => Deno.env.toObject(),
   };
   for (const [what, attempt] of Object.entries(attempts)) {
