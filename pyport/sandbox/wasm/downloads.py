@@ -22,7 +22,7 @@ def pyodide(work: Path, home: Path) -> None:
     run("Pyodide could not be fetched", [location.find_deno(), "install", "--no-lock", "--node-modules-dir=none"], work)
     package = next(
         (work.parent / "deno").rglob("pyodide.asm.wasm")
-    ).parent  # in Deno's cache, under the registry's name
+    ).parent  # under the registry's name
     for name, digest in location.PYODIDE_FILES.items():
         shutil.copyfile(_verified(package / name, digest), home / name)
 
