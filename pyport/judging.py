@@ -56,7 +56,7 @@ def judge(
         raise
     except Exception as error:  # one strange hand-in must not stop a class, nor be blamed for our fault
         if isinstance(error, OSError) and error.errno in DISK_FULL:
-            return unchecked(handin.name, exercise, finding("interrupted"))
+            return unjudged(handin, exercise, finding("interrupted"))
         reason = finding("internal-error", error=f"{type(error).__name__}: {str(error)[:200]}")
         result = unjudged(handin, exercise, reason)
         result.log = traceback.format_exc().splitlines()

@@ -19,6 +19,7 @@ from pyport.values.cases import Case, Role
 # A draft that takes much longer than the author's own code is taken to be endless.
 _SLOWEST = 6
 _LEAST_SECONDS, _LEAST_SECONDS_WITH_WHILE, _MOST_SECONDS = 0.2, 0.02, 1.0
+_MOST_ENDS = 3  # of the process, in one batch: each costs a wait and a new start, so the rest count as failed
 Work = Sequence[tuple[Draft, Case]]
 
 
@@ -107,11 +108,15 @@ class Patcher(CaseTester):
     def run(self, work: Work) -> list[Outcome]:
         session, calls, began = self.bench.session, [self._call(*each) for each in work], self.guest_seconds
         outcomes: list[Outcome] = []
+        ends = 0
         while len(outcomes) < len(calls):  # a draft may end the process
             before = session.seconds()
             outcomes += session.call(calls[len(outcomes) :])
             after = session.seconds()
-            self.guest_seconds += after - before if after >= before else _MOST_SECONDS
+            has_ended = after < before or bool(not after and outcomes[-1].failure and outcomes[-1].failure.fatal)
+            self.guest_seconds += _MOST_SECONDS if has_ended else after - before
+            if (ends := ends + has_ended) == _MOST_ENDS:
+                outcomes += outcomes[-1:] * (len(calls) - len(outcomes))
         if len(work) == 1 and not work[0][0].edits:
             (draft, case), failure = work[0], outcomes[0].failure
             may_loop = any(passage.by_form["while"] for passage in draft.passages)

@@ -145,7 +145,7 @@ def test_an_endless_loop_is_stopped_on_its_line(check):
 @pytest.mark.parametrize(
     ("statement", "code", "words"),
     [
-        ("np.ones(40 * 2**20)", "memory", "memory"),
+        ("np.ones(40 * 2**20)", "memory", "more than 128 MB"),
         ("open('big', 'wb').truncate(40 * 2**20)", "blocked", "File too large"),
         ("k = 0\nwhile True: k += 1; open(str(k), 'wb').write(bytes(2**22))", "raised", "wrote more than"),
         (

@@ -20,9 +20,7 @@ def pyodide(work: Path, home: Path) -> None:
     """Deno is an npm client: it follows NPM_CONFIG_REGISTRY and the user's .npmrc, and runs no install script."""
     (work / "package.json").write_text(json.dumps({"dependencies": {"pyodide": location.PYODIDE}}))
     run("Pyodide could not be fetched", [location.find_deno(), "install", "--no-lock", "--node-modules-dir=none"], work)
-    package = next(
-        (work.parent / "deno").rglob("pyodide.asm.wasm")
-    ).parent  # under the registry's name
+    package = next((work.parent / "deno").rglob("pyodide.asm.wasm")).parent  # under the registry's name
     for name, digest in location.PYODIDE_FILES.items():
         shutil.copyfile(_verified(package / name, digest), home / name)
 

@@ -1,7 +1,5 @@
 // Load Pyodide with its libraries, afresh or from the snapshot. Its files are in memory, and none is the user's.
 
-import crypto from "node:crypto";
-import fs from "node:fs";
 import { pathToFileURL } from "node:url";
 
 // A snapshot holds Python's memory, but not the compiled modules that point into it. Those that NumPy starts with are
@@ -12,28 +10,34 @@ export const SITE = "/lib/python3.14/site-packages";
 export const isLinked = (path) => LINKED.some((name) => path === compiled(name));
 const compiled = (name) => `${SITE}/numpy/${name}.cpython-314-wasm32-emscripten.so`;
 
-// What Emscripten asks of Node. To a hand-in, os.system finds no shell.
-const NODE = { "node:fs": fs, "node:crypto": crypto, "node:child_process": { spawnSync: () => ({ status: 127 }) } };
-
 export async function load(home, options) {
-  globalThis.require = (name) => NODE[name];
+  globalThis.require = () => ({}); // or else Pyodide would import a WebSocket package
   const imported = (name) => import(pathToFileURL(`${home}/${name}`).href);
   const [{ loadPyodide }, emscripten] = await Promise.all([imported("pyodide.mjs"), imported("pyodide.asm.mjs")]);
-  const onRuntimeInitialized = (module) => {
-    unpack(module.FS, Deno.readFileSync(`${home}/libraries.bin`));
-    for (const name of LINKED) module.loadDynamicLibrary(compiled(name), { global: false, nodelete: true }, {});
-    const needed = options._loadSnapshot?.length ?? 0;
-    if (needed > module.HEAP8.length) module.growMemory(needed);
-  };
   return await loadPyodide({
     indexURL: home,
     jsglobals: {},
     env: { HOME: "/scratch", TMPDIR: "/scratch", LANG: "C.UTF-8", PYTHONHASHSEED: "0", PYTHONINSPECT: "" },
     _sysExecutable: "/python",
-    createPyodideModule: (settings) =>
-      emscripten.default(Object.assign(settings, { onRuntimeInitialized: () => onRuntimeInitialized(settings) })),
+    createPyodideModule: (settings) => emscripten.default(adapted(settings, home, options._loadSnapshot?.length ?? 0)),
     ...options,
   });
+}
+
+// Emscripten turns these settings into its module.
+function adapted(module, home, snapshotBytes) {
+  const { instantiateWasm } = module;
+  module.instantiateWasm = (imports, done) => {
+    // Deno would refuse os.system("clear") in a way that ends Python. This way it just finds no shell.
+    imports.env._emscripten_system = () => 127 << 8;
+    return instantiateWasm(imports, done);
+  };
+  module.onRuntimeInitialized = () => {
+    unpack(module.FS, Deno.readFileSync(`${home}/libraries.bin`));
+    for (const name of LINKED) module.loadDynamicLibrary(compiled(name), { global: false, nodelete: true }, {});
+    if (snapshotBytes > module.HEAP8.length) module.growMemory(snapshotBytes);
+  };
+  return module;
 }
 
 // The first line gives each file's path and size, and their contents follow. They are used in place, without a copy.
