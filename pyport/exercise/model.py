@@ -10,6 +10,7 @@ from typing import Any
 
 from pyport.bridge import mfile
 from pyport.errors import PyportError
+from pyport.exercise.script import PART, Script
 from pyport.result import Chart
 from pyport.values.cases import Agrees, Case, Diagnosis, Observation, Role
 from pyport.values.tolerance import Tolerance
@@ -119,11 +120,13 @@ class Exercise:
     answers_file: Path | None = None
     exact_outputs: bool = False  # outputs in another order or orientation fail
     answered_by: str = ""
+    script: Script | None = None  # from whose run the functions and their cases come
 
     @property
     def points(self) -> dict[str, float]:
         """What each scored part is worth."""
-        return {part.name: part.points for function in self.functions if function.scored for part in function.parts}
+        points = {part.name: part.points for function in self.functions if function.scored for part in function.parts}
+        return points | ({PART: self.script.points.get(PART, 1)} if self.script and not self.script.only else {})
 
 
 def signature_of(sources: Mapping[str, str], name: str) -> mfile.Signature:

@@ -11,6 +11,7 @@ import numpy as np
 
 from . import chance, data, dialects, failures, wire
 from .channel import send
+from .narrating import Narrator
 from .rerunning import LoopWatcher
 from .tracing import Tracer
 from .watching import Watcher
@@ -56,7 +57,8 @@ class Server:
         data.OFFER.files, data.OFFER.main = self.files, request["main data"]
 
     def watch(self, request: dict[str, Any]) -> None:
-        watcher = self.watchers[request["program"]["file"]] = Watcher(self.sources, request, self._announce)
+        kind = Narrator if request.get("narrate") else Watcher
+        watcher = self.watchers[request["program"]["file"]] = kind(self.sources, request, self._announce)
         self._run(watcher)
         self._reply(watcher.report())
 

@@ -49,11 +49,11 @@ def spots(spot: tuple[Any, ...], value: Any, depth: int = 0) -> Iterator[tuple[t
     if array is not None:
         yield spot, value, array
     elif depth < 2:
-        for step, item in _parts(value)[:50]:
+        for step, item in parts(value)[:50]:
             yield from spots((*spot, step), item, depth + 1)
 
 
-def _parts(value: Any) -> list[tuple[Any, Any]]:
+def parts(value: Any) -> list[tuple[Any, Any]]:
     if isinstance(value, dict):
         return [(key, item) for key, item in value.items() if isinstance(key, str)]
     if isinstance(value, (list, tuple)) and len(value) <= wire.LONGEST_TUPLE:

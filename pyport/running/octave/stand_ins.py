@@ -44,3 +44,25 @@ def stand_ins(names: Iterable[str]) -> dict[str, str]:
         elif source := _written_out().get(name) or protocol.SILENT.get(name):
             found[name] = source
     return found
+
+
+def draws(name: str) -> bool:
+    """Whether a function of Octave's only acts on a figure, the screen or the session."""
+    return name in protocol.SILENT or name in _IDLE.split()
+
+
+def headless(names: Iterable[str]) -> dict[str, str]:
+    """For an original, whose printing and files stay real: the stand-ins that draw, ask, clear, leave or run."""
+    others = (*_ASKING.split(), "clear", "clearvars", "exit", "quit", "run", "source")
+    found = stand_ins(name for name in names if (draws(name) or name in others) and name != "display")
+    bodies = {
+        "pyport_event": "",
+        "pyport_stop": "error('pyport:exit', 'exit');",
+        "hist": "if nargout, [varargout{1:nargout}] = feval(getappdata(0, 'pyport_hist'), varargin{:}); end",
+        "pkg": "try, feval(getappdata(0, 'pyport_pkg'), varargin{:}); end",
+    }
+    found |= {name: f"function varargout = {name}(varargin)\n{body}\nend\n" for name, body in bodies.items()}
+    return found | {"pyport_clearing": _FOLDER.with_name("helpers").joinpath("pyport_clearing.m").read_text()}
+
+
+KEEP_REAL = "setappdata(0, 'pyport_hist', @hist); setappdata(0, 'pyport_pkg', @pkg);"  # before `headless` hides them
