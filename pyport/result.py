@@ -127,6 +127,28 @@ class Chart:
     dots: bool = False
 
 
+@dataclass(frozen=True)
+class Row:
+    """One function, variable or printed line of a script, beside its counterpart in the port."""
+
+    status: Literal["agrees", "differs", "not compared", "no counterpart"]
+    kind: Literal["function", "variable", "printed"]
+    original: str  # its name or its text; empty for what only the port has
+    original_place: Place
+    port: str = ""
+    port_place: Place = Place()
+    detail: str = ""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "status": self.status,
+            "kind": self.kind,
+            "original": {"name": self.original, **vars(self.original_place)} if self.original else None,
+            "port": {"name": self.port, **vars(self.port_place)} if self.port else None,
+            "detail": self.detail,
+        }
+
+
 @dataclass
 class Result:
     submission: str
@@ -142,6 +164,7 @@ class Result:
     log: list[str] = field(default_factory=list)  # what was run, seen and tried, for --explain
     exercise: str = ""  # its title
     originals: list[Excerpt] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)  # where the original is a script
 
     @property
     def passed(self) -> bool:
@@ -150,7 +173,7 @@ class Result:
     @property
     def compared(self) -> bool:
         """Whether anything at all was compared with Octave's answers."""
-        return any(used.verb != "Found" for used in self.used)
+        return bool(self.rows) or any(used.verb != "Found" for used in self.used)
 
     @property
     def max_score(self) -> float:
@@ -176,4 +199,5 @@ class Result:
                 {"function": u.function, "name": u.name, **vars(u.place), "convention": u.convention} for u in self.used
             ],
             "answered_by": self.answered_by,
+            **({"comparison": [row.to_json() for row in self.rows]} if self.rows else {}),
         }

@@ -64,7 +64,7 @@ def answered(exercise: Exercise, replies: list[str], how: str) -> Exercise:
             raise PyportError(f"Octave stopped in {what}.") from None
         except protocol.OctaveError as error:
             raise PyportError(f"Octave failed in {what}: {error}") from None
-        if unsupported := _unsupported(values):
+        if unsupported := unsupported_in(values):
             raise PyportError(f"{what} involves {unsupported.what}. {_COMPARABLE}")
         return values
 
@@ -82,10 +82,10 @@ def answered(exercise: Exercise, replies: list[str], how: str) -> Exercise:
     return replace(exercise, functions=functions, answered_by=f"Octave {version} ({how})")
 
 
-def _unsupported(value: Any) -> Unsupported | None:
+def unsupported_in(value: Any) -> Unsupported | None:
     if isinstance(value, list | dict):
         items = value.values() if isinstance(value, dict) else value
-        return next(filter(None, map(_unsupported, items)), None)
+        return next(filter(None, map(unsupported_in, items)), None)
     return value if isinstance(value, Unsupported) else None
 
 

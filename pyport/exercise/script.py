@@ -43,7 +43,6 @@ class Stop:
     file: str
     line: int
     reason: str
-    by_limit: bool = False  # with other limits it might have
 
 
 @dataclass

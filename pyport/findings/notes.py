@@ -36,6 +36,10 @@ DIFFERENCES = {
         "it holds only for the sizes that the exercise has",
         "{name} does not hold for {case}, which the exercise allows.",
     ),
+    "other-values": Entry(
+        "some of the script's variables are held otherwise, or not at all, and its results do not suffer",
+        "{}",
+    ),
     "stops-early": Entry(
         "it stops early where the cost no longer falls", "{name} stops early on {case}, where Octave goes on."
     ),
@@ -78,5 +82,10 @@ REMARKS = {
         "a statement outside the scored work fails",
         "This statement failed here ({error}). The scored work does not depend on it.",
     ),
+    "original-stopped": Entry(
+        "the original script stops before its end",
+        "The original stops at {at} ({reason}). Only what came before was compared.",
+    ),
+    "cases-from": Entry("no call was given, so calls were taken from elsewhere", "The calls were taken from {}."),
     "earlier-attempt": Entry("a later upload replaces some files", "A later upload replaces {files}."),
 }

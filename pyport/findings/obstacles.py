@@ -48,6 +48,11 @@ OBSTACLES = {
         "It needs a file or a service that it cannot have while it is checked ({error}).",
         step=_READ,
     ),
+    "nothing-compared": Entry(
+        "nothing that the script computes could be compared",
+        "{}",
+        step="Give the port's variables the original's names, or compare one function with --call.",
+    ),
     "imports-reference": Entry(
         "it hands in the reference itself", "{}, so it has no work of its own to check.", step=_READ
     ),

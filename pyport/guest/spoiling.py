@@ -34,7 +34,7 @@ class Spoilage:
         if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
             earlier, changed = None, [statement.name]
         else:
-            earlier, changed = self.behind_statement(statement), _changed(statement)
+            earlier, changed = self.behind_statement(statement), changed_by(statement)
         # An error that follows from an earlier one says nothing new.
         cause = failure if failure and (earlier is None or earlier["cause"] == "cut") else earlier
         for name in changed:
@@ -52,7 +52,7 @@ def _mutates(call: ast.Call) -> bool:
     return getattr(call.func, "attr", "") in _MUTATORS or any(keyword.arg == "inplace" for keyword in call.keywords)
 
 
-def _changed(statement: ast.stmt) -> list[str]:
+def changed_by(statement: ast.stmt) -> list[str]:
     targets: list[Any] = []
     for node in ast.walk(statement):
         if isinstance(getattr(node, "ctx", None), ast.Store):

@@ -2,11 +2,12 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 
 from pyport.findings import guide_of
-from pyport.result import MEANINGS, Finding, Result
+from pyport.result import MEANINGS, Finding, Place, Result, Row
 
-_WIDTH = 100
+_WIDTH, _WIDEST_NAME = 100, 28
 _LOCATED = {"proved": "; proved by an edit", "traced": "; traced, not proved", "result": "; only where it shows"}
 # Control characters, which move the cursor or change colours, and those that reverse the text.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -38,11 +39,30 @@ def finding_text(finding: Finding) -> str:
     return "\n  ".join([one_line(heading), *lines])
 
 
+def _table(rows: Sequence[Row]) -> str:
+    def cell(row: Row, name: str, place: Place) -> str:
+        text = one_line(name if len(name) <= _WIDEST_NAME else f"{name[: _WIDEST_NAME - 3]}...")
+        if row.kind == "function" or not name:
+            return f"{text}()" * bool(name)
+        where = f"{place.cell}:{place.line}" if place.cell else place.line
+        return f'{where} "{text}"' if row.kind == "printed" and any(map(str.isdigit, name)) else f"{where} {text}"
+
+    table = [("", "Octave", "Port", "")]
+    table += [
+        (row.status, cell(row, row.original, row.original_place), cell(row, row.port, row.port_place), row.detail)
+        for row in rows
+    ]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join(one_line("  " + "  ".join(map(str.ljust, line, widths)).rstrip()) for line in table)
+
+
 def render(result: Result) -> str:
     score = "" if result.score is None else f", score {result.score:g} of {result.max_score:g}"
     statuses = [f"{name}: {status}" for name, status in result.parts.items()]
     statuses += [f"{name}: {status} (not scored)" for name, status in result.extras.items()]
     head = f"{one_line(result.submission)}: {result.verdict.upper()}{score} ({MEANINGS[result.verdict]})"
-    closing = [one_line(str(used)) for used in result.used] + [f"Compared with {result.answered_by}."] * result.compared
-    sections = [f"{head}\n  {'   '.join(statuses)}", *map(finding_text, result.findings)]
+    closing = [one_line(str(used)) for used in result.used if not result.rows]
+    closing += [f"Compared with {result.answered_by}."] * result.compared
+    summary = f"{head}\n\n{_table(result.rows)}" if result.rows else f"{head}\n  {'   '.join(statuses)}"
+    sections = [summary, *map(finding_text, result.findings)]
     return "\n\n".join(filter(None, [*sections, "\n".join(closing)]))

@@ -1,6 +1,6 @@
 """What is asked of a running hand-in, and what is seen. None of it depends on the language or the sandbox."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyport.errors import Interrupted as Interrupted
+from pyport.exercise.script import Numbers
 from pyport.handin.code import Block, Code, Definition, Loop
 from pyport.result import Place
 from pyport.sandbox.limits import Limits
@@ -98,6 +99,17 @@ class Watched:
 
 
 @dataclass(frozen=True)
+class Told:
+    """What one statement left in its variables and printed, in a run of the whole program."""
+
+    place: Place
+    column: int
+    values: Sequence[tuple[str, Numbers]]
+    printed: str
+    failure: Failure | None  # its own, or an earlier one on which it depends
+
+
+@dataclass(frozen=True)
 class Setting:
     """A value to put at a spot: numbers, text, a struct or cell, or the Scene of a function to pass.
 
@@ -175,6 +187,9 @@ class Session(Protocol):
 
     def watch(self, program: str, patient: bool = False) -> Watched:
         """Run one of Code.programs from the top. With `patient`, no loop is left early."""
+
+    def narrate(self, program: str, on_statement: Callable[[Place], None]) -> Sequence[Told] | None:
+        """Run a program to its end, if its language allows. That run then serves as the one that is watched."""
 
     def call(self, calls: Sequence[Call]) -> list[Outcome]:
         """The outcome of each call, up to the first whose failure is fatal."""

@@ -9,9 +9,10 @@ from pyport.guest import wire
 from pyport.guest.failures import UNIT
 from pyport.handin.python import PythonCode
 from pyport.handin.python_reach import statements_behind
+from pyport.result import Place
 from pyport.running import python_program
 from pyport.running.ending import failure_of, untrusted
-from pyport.running.model import PASSES, Call, Failure, LoopOutcome, Outcome, Rerun, Scene, Watched
+from pyport.running.model import PASSES, Call, Failure, LoopOutcome, Outcome, Rerun, Scene, Told, Watched
 from pyport.running.python_replies import Reader
 from pyport.sandbox.host import Sandbox
 from pyport.sandbox.job import Ended, Job
@@ -33,6 +34,8 @@ class PythonSession:
         self._programs: dict[str, python_program.Program] = {}
         self._patient: set[str] = set()
         self._skipped: list[Any] = []  # statements that ended the process
+        self._narrated: dict[str, Watched] = {}
+        self._on_statement: Callable[[Any], None] | None = None
         self._job: Job | None = None
         self._loaded: set[str] = set()
         self._watched: set[str] = set()
@@ -46,6 +49,8 @@ class PythonSession:
         return self._job.seconds if self._job else 0
 
     def watch(self, program: str, patient: bool = False) -> Watched:
+        if program in self._narrated and program in self._watched:
+            return self._narrated[program]
         if patient:
             self._patient.add(program)
         watched = self._run(program, {"do": "watch"}, lambda reply: self.reader.watched(program, reply))
@@ -53,6 +58,19 @@ class PythonSession:
             return Watched(program, (), (), [watched])
         self._watched.add(program)
         return watched
+
+    def narrate(self, program: str, on_statement: Callable[[Place], None]) -> Sequence[Told] | None:
+        self._patient.add(program)
+        self._on_statement = lambda key: on_statement(self.reader.place(key))
+        order = {"do": "watch", "narrate": True}
+        ran = self._run(program, order, lambda reply: (self.reader.watched(program, reply), self.reader.told(reply)))
+        self._on_statement = None
+        self._patient.remove(program)  # if it has to be run again, that is only for its functions' sake
+        if isinstance(ran, Failure):
+            return [Told(Place(program), 0, (), "", ran)]
+        self._narrated[program] = ran[0]
+        self._watched.add(program)
+        return ran[1]
 
     def rerun(self, rerun: Rerun) -> LoopOutcome:
         outcome = self._run(rerun.program, self._order(rerun), self.reader.loop_outcome, rerun.seconds)
@@ -143,6 +161,8 @@ class PythonSession:
                         if "at" not in reply:
                             return read(reply)
                         *statement, is_import = map(int, reply["at"][:4])
+                        if self._on_statement:
+                            self._on_statement(statement[:2])
                     job.allow(max(seconds + extra_seconds, _IMPORT_SECONDS * is_import))
                 raise Ended("output")
             except Ended as ended:
@@ -206,7 +226,7 @@ class PythonSession:
 
     def _forget(self) -> None:
         self._job = None
-        for known in (self._loaded, self._watched, self._sent):
+        for known in (self._loaded, self._watched, self._sent, self._narrated):
             known.clear()
 
 

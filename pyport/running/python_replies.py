@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from pyport.exercise.script import Numbers
 from pyport.guest import wire
 from pyport.handin.code import Block, Definition, Facts, Parameter
 from pyport.handin.python import PythonCode
@@ -20,6 +21,7 @@ from pyport.running.model import (
     Scene,
     Seen,
     Spot,
+    Told,
     Watched,
 )
 
@@ -39,19 +41,25 @@ class Reader:
 
     def watched(self, program: str, reply: dict[str, Any]) -> Watched:
         def block(kind: str, *key: int) -> Block:
-            return self._definitions[self._place(key)] if kind == "call" else self._loops[self._place(key)]
+            return self._definitions[self.place(key)] if kind == "call" else self._loops[self.place(key)]
 
         reply["dialects"] += ["older-python"] * self.code.is_python2(program)
         return Watched(
             program,
             [self._scene(program, number, scene) for number, scene in enumerate(reply["scenes"])],
             [
-                LoopSighting(self._loops[self._place(key)], int(passes), tuple(block(*each) for each in inside))
+                LoopSighting(self._loops[self.place(key)], int(passes), tuple(block(*each) for each in inside))
                 for key, passes, inside in reply["loops"]
             ],
             [failure for each in reply["failures"] if (failure := self._failure(each))],
             self._dialects(reply),
         )
+
+    def told(self, reply: dict[str, Any]) -> list[Told]:
+        return [
+            Told(self.place(where[:2]), int(where[2]), [*map(_numbers, values)], str(printed), self._failure(failure))
+            for where, values, printed, failure in reply["moments"]
+        ]
 
     def outcome(self, reply: dict[str, Any]) -> Outcome:
         stand_in, dialects = self._failure(reply["stand-in"]), self._dialects(reply)
@@ -72,7 +80,7 @@ class Reader:
         )
 
     def _scene(self, program: str, number: int, scene: dict[str, Any]) -> Scene:
-        place, names = self._place(scene["key"]), tuple(dict.fromkeys(str(name)[:200] for name in scene["names"][:20]))
+        place, names = self.place(scene["key"]), tuple(dict.fromkeys(str(name)[:200] for name in scene["names"][:20]))
         if place not in self._definitions:  # made by an assignment, such as `sigmoid = scipy.special.expit`
             parameters = tuple(Parameter(str(name)[:200], bool(optional)) for name, optional in scene["parameters"])
             self._definitions[place] = Definition(place, place.line or 0, Facts, names[0], parameters)
@@ -83,12 +91,12 @@ class Reader:
             self._definitions[place],
             names,
             _values(scene["values"]),
-            self._place(scene["caller"][0]) if scene["caller"] else None,
+            self.place(scene["caller"][0]) if scene["caller"] else None,
             self._failure(scene["spoilt"]),
             {name: failure for name, failure in spoilt.items() if failure},
         )
 
-    def _place(self, key: Any) -> Place:
+    def place(self, key: Any) -> Place:
         unit, line = map(int, key)
         return replace(self.units[unit], line=line % 10**9)
 
@@ -112,6 +120,14 @@ def _one_of(choices: Any, word: Any) -> Any:
 def _spot(steps: Any) -> Spot:
     kind, name, *rest = steps[:5]
     return (str(kind), str(name)[:200], *(step if isinstance(step, int) else str(step)[:200] for step in rest))
+
+
+def _numbers(told: Any) -> tuple[str, Numbers]:
+    name, shape, packed = told
+    array = wire.unpack(packed)
+    if not isinstance(array, np.ndarray):
+        raise TypeError("not numbers")
+    return str(name)[:200], Numbers(tuple(map(int, shape)), array)
 
 
 def _values(listed: Any) -> dict[Spot, Seen]:

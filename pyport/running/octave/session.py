@@ -100,6 +100,9 @@ class OctaveSession:
                 break
         return outcomes
 
+    def narrate(self, program: str, on_statement: object) -> None:
+        """Only a Python program is compared with a script as a whole."""
+
     def rerun(self, rerun: Rerun) -> LoopOutcome:
         run = self._run(rerun.program, (rerun.program, True) in self._runs)
         record = Record(run.program, run.skipped, rerun.loop)

@@ -1,0 +1,200 @@
+"""The verdict on a whole port: a pure function of its functions' assessments and of the comparison of the two runs."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from pyport.adapting import names
+from pyport.exercise.model import Exercise
+from pyport.exercise.script import PART
+from pyport.findings import finding
+from pyport.findings.notes import DIFFERENCES
+from pyport.handin.code import Code
+from pyport.result import Finding, Place, Result, Row, Status, Verdict
+from pyport.running.model import Failure
+from pyport.scripts import table
+from pyport.scripts.flow import OPTIMISERS, RANDOM
+from pyport.scripts.matching import Match
+from pyport.scripts.weighing import Comparison
+from pyport.verdict import doubts
+from pyport.verdict.assessment import Assessment
+
+_MOST_FAULTS_TOLD, _MOST_NAMES = 3, 4
+_OWN_ERRORS = ("raised", "misfit", "undefined", "syntax", "overflow")
+
+
+def has_counterpart(assessed: Assessment) -> bool:
+    """A port need not have the script's functions, so only one that is right or has the name stands for one."""
+    evidence = assessed.evidence
+    return evidence is not None and (assessed.right or names.function_rank(assessed.function, evidence.name) is not None)
+
+
+def is_settled(assessed: Assessment, compared: Comparison) -> bool:
+    """If it fails whenever we call it, but gives Octave's numbers when its author does, then we call it wrongly."""
+    trial = assessed.evidence and assessed.evidence.trial
+    if assessed.unchecked or not has_counterpart(assessed):
+        return False
+    if assessed.right or assessed.blank or trial is None:
+        return True
+    heirs = _heirs(assessed, compared)
+    is_never_right = not any(all(trial.right([case])) for case in trial.cases)
+    return not (is_never_right and any(m in compared.substance for m in heirs) and not any(m.differs for m in heirs))
+
+
+def _heirs(assessed: Assessment, compared: Comparison) -> list[Match]:
+    return [match for value, match in compared.matches.items() if assessed.function.name in value.own_words]
+
+
+@dataclass
+class Decision:
+    """`settled` are those of the `assessed` functions whose own verdict counts."""
+
+    exercise: Exercise
+    code: Code
+    compared: Comparison
+    assessed: Sequence[Assessment]
+    settled: Sequence[Assessment]
+    failures: Sequence[Failure]  # of the port's run
+
+    def __post_init__(self) -> None:
+        self.faulty = {each.function.name for each in self.settled if not each.right}
+        self.missing = self.compared.missing([each.function.name for each in self.settled if each.right])
+        # What a faulty function led to is no further fault, but a wrong argument to it would be.
+        self.roots = [m for m in self.compared.roots(self.compared.faults) if not m.original.words & self.faulty]
+
+    def result(self, of_functions: Result, told: Sequence[Finding]) -> Result:
+        """`told` are the findings for the roots."""
+        found = [each for each in of_functions.findings if each.code != "statement-failed"]
+        faults = [*(each for each in found if not each.note), *told, *self._crash()]
+        obstacles, shortfalls = list(self._obstacles()), list(self._shortfalls())
+        notes = [*(each for each in found if each.note), *self._notes()]
+        verdict: Verdict = "equivalent" if any(each.code in DIFFERENCES for each in notes) else "faithful"
+        if any(each.blank for each in self.settled) and not any(each.wrong for each in self.settled):
+            verdict = "unfinished"
+        elif any(each.wrong for each in self.settled) or self.compared.faults or self._crash():
+            verdict = "wrong"
+        elif obstacles:
+            verdict, faults = "unchecked", [*obstacles, *faults, *shortfalls]
+        elif shortfalls or self.faulty:
+            verdict, faults = "partial", [*faults, *shortfalls]
+        if verdict != "unchecked":
+            notes[:0] = [replace(each, note=True) for each in obstacles if each.code != "nothing-compared"]
+        top: Status = "fail" if self.roots or self._crash() else "pass"
+        if top == "pass" and (verdict == "unchecked" or shortfalls or self.compared.faults):
+            top = "unchecked" if verdict == "unchecked" else "fail" if self.compared.faults else "missing"
+        # A function that is not there to be called keeps its points if the results do without it.
+        unjudged: Status = "missing" if top == "fail" else top
+        parts = {name: of_functions.parts.get(name, unjudged) for name in self.exercise.points} | {PART: top}
+        rows = [*map(self._row, self.assessed), *self._uncalled(), *table.rows(self.compared, self.exercise.tolerance, self.missing)]
+        return replace(of_functions, verdict=verdict, parts=parts, findings=[*faults, *notes], rows=rows)
+
+    def told(self, match: Match) -> Finding:
+        value, other = match.original, match.port
+        assert other
+        heirs = [m for m in self.compared.faults if match in self.compared.behind(m) and m.original.name and m not in self.roots]
+        more = f" From there, {_listed(heirs)} too." if heirs else ""
+        more = more.replace(" too.", " differ too." if len(heirs) > 1 else " differs too.")
+        if found := table.difference(match, self.exercise.tolerance):
+            told = finding("value-differs", other.place, facts=found.describe(other.name), at=value.place, more=more)
+        else:
+            texts = {"ours": table.text_of(other), "theirs": table.text_of(value)}
+            told = finding("print-differs", other.place, at=value.place, more=more, **texts)
+        return replace(told, located="traced" if found else "result")
+
+    def _lost_by(self, failure: Failure) -> list[Match]:
+        """The missing results that a failed statement, or one that needed it, was to compute."""
+        spoilt = [value for value in self.compared.port.values if value.failure == failure]
+        unset = {names.plain(value.variable) for value in spoilt}
+        return [
+            match
+            for match in self.missing
+            if unset & {names.plain(each.variable) for each in (match.original, *match.original.ancestors)} - {""}
+        ]
+
+    def _crash(self) -> list[Finding]:
+        """The first failure counts, if it is the port's own. Later ones may be its effects."""
+        for failure in self.failures[:1] if not self.faulty else ():
+            if failure.cause in _OWN_ERRORS and failure.frames and (lost := self._lost_by(failure)):
+                told = finding("program-fails", failure.frames[-1], error=failure.text, names=_listed(lost))
+                return [replace(told, located="result")]
+        return []
+
+    def _obstacles(self) -> Iterator[Finding]:
+        for each in self.assessed:
+            heirs = [m for v, m in self.compared.matches.items() if each.function.name in v.words]
+            is_borne_out = any(m in self.compared.substance for m in heirs)
+            is_borne_out &= all(m.agrees for m in heirs if m in self.compared.results and m.excuse != "random")
+            if has_counterpart(each) and each not in self.settled and not is_borne_out:
+                assert each.evidence
+                why = f"{each.evidence.name} could not be called as its author means it, and the runs do not settle it."
+                yield each.findings[0] if each.unchecked else finding("unknown-interface", each.evidence.block.place, why)
+        solved = [m for m in self.compared.results if m.excuse == "optimiser" and m.original.words & OPTIMISERS]
+        is_judged = any(each.right for each in self.settled)
+        unreached = self.missing or not (self.compared.substance or is_judged)
+        for failure in self.failures[:1] if unreached and not self._crash() else ():
+            place, error = (failure.frames or [Place()])[-1], failure.text or "it took too long"
+            otherwise = finding("top-level-failed", place, name="the rest of the program", error=error)
+            yield doubts.of_surroundings(failure, self.code, place) or otherwise
+        if not (self.compared.substance or is_judged):
+            yield finding("nothing-compared", Place(), self._why_nothing())
+        elif solved and not is_judged and not any(m.original.words & OPTIMISERS for m in self.compared.substance):
+            why = f"The two solvers do not agree on {_listed(solved)}, and no function could be judged on its own."
+            yield finding("nothing-compared", Place(), why)
+
+    def _why_nothing(self) -> str:
+        computed = [value for value in self.compared.matches if value.is_computed]
+        if not computed:
+            return "The original computes no numbers that could be compared."
+        if all(value.words & RANDOM for value in computed):
+            return "All that the original computes rests on random draws, which differ between the two languages."
+        return "Nothing that the original computes has a counterpart in the port."
+
+    def _shortfalls(self) -> Iterator[Finding]:
+        yield from map(self.told, self.compared.roots(self.compared.doubts)[:_MOST_FAULTS_TOLD])
+        if self.missing:
+            yield finding("results-missing", names=_listed(self.missing))
+
+    def _notes(self) -> Iterator[Finding]:
+        script = self.exercise.script
+        assert script
+        assert script.run
+        if stop := script.run.stop:
+            yield finding("original-stopped", at=Place(stop.file, None, stop.line), reason=stop.reason)
+        matches = [m for m in self.compared.matches.values() if not m.original.line and m not in self.compared.faults]
+        harmless = [match for match in matches if match.differs and match not in self.compared.doubts]
+        is_alike = all(m.agrees and not m.remark and m.port and m.port.name == m.original.name for m in matches)
+        if harmless and not self.compared.faults:
+            why = f"The port holds {_listed(harmless)} otherwise, and no result suffers from that."
+            yield finding("other-values", Place(), why)
+        elif (stop or not is_alike or len(self.settled) < len(self.assessed)) and not (self.faulty or self.compared.faults):
+            yield finding("other-values", Place(), "The table shows what has another name or form, or no counterpart.")
+        for failure in self.failures[:2] if not self.missing else ():
+            if failure.text and failure.frames:
+                yield finding("statement-failed", failure.frames[-1], error=failure.text)
+
+    def _row(self, assessed: Assessment) -> Row:
+        name, evidence = assessed.function.name, assessed.evidence
+        row = Row("no counterpart", "function", name, Place(f"{name}.m"))
+        if evidence is None or not has_counterpart(assessed):
+            return row
+        row = replace(row, port=evidence.name, port_place=evidence.block.place)
+        if assessed not in self.settled or evidence.trial is None:
+            return replace(row, status="not compared", detail="it could not be called; its results are below")
+        trial = evidence.trial
+        right, count = sum(all(trial.right([case])) for case in trial.cases), len(trial.cases)
+        calls = f"{count} call{'s' * (count > 1)}"
+        if assessed.right:
+            return replace(row, status="agrees", detail=f"in {calls}")
+        return replace(row, status="differs", detail=f"in {count - right} of {calls}")
+
+    def _uncalled(self) -> Iterator[Row]:
+        """Functions that gave the script a value, but have no cases."""
+        judged: Collection[str] = [each.function.name for each in self.assessed]
+        for name in sorted({name for value in self.compared.original.variables for name in value.calls} - {*judged}):
+            yield Row("not compared", "function", name, Place(f"{name}.m"), detail="its results are below")
+
+
+def _listed(matches: Sequence[Match]) -> str:
+    values = (match.original for match in matches)
+    texts = list(dict.fromkeys(v.name or f"what line {v.place.line} prints" for v in values))
+    shown = texts if len(texts) <= _MOST_NAMES else [*texts[: _MOST_NAMES - 1], f"{len(texts) - _MOST_NAMES + 1} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

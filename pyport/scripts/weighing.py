@@ -1,0 +1,171 @@
+"""What the matches come to: which differences are faults, which is the first, and which results are missing."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from pyport.scripts import likeness
+from pyport.scripts.flow import OPTIMISERS, RANDOM, Flow, Value
+from pyport.scripts.line_matching import LineMatcher
+from pyport.scripts.matching import ABOUT, RELABELLED, ROUNDING, SIGNS, Excuse, Match, Matcher
+from pyport.values.tolerance import Tolerance
+
+
+class Comparison:
+    def __init__(
+        self, original: Flow, port: Flow, positions: Collection[str], tolerance: Tolerance, stopped: bool
+    ) -> None:
+        self.original, self.port = original, port
+        self.matches = Matcher(original, port, positions, tolerance).match(stopped)
+        lines = LineMatcher(original, port, positions, tolerance)
+        lines.find_printed(self.matches)
+        self.matches |= lines.match()
+        self.matches = {value: self.matches[value] for value in original.values if value in self.matches}
+        self._of_port = {match.port: match for match in self.matches.values() if match.port and not match.agrees}
+        for match in self.matches.values():
+            match.excuse = "" if match.agrees else self._excuse(match)
+
+    def _excuse(self, match: Match) -> Excuse:
+        value, other = match.original, match.port
+        words = value.words | (other.words if other else set())
+        before = self.behind(match)
+        remarks = {each.remark for each in before}
+        if words & RANDOM:
+            return "random"
+        if other and other.failure:
+            return "failure"
+        if words & OPTIMISERS and not (other and self._solvers_agree(match)):
+            return "optimiser"
+        if ROUNDING in remarks:
+            return "rounding"
+        if SIGNS in remarks and value.numbers and likeness.size(value.numbers) > 1:
+            return "signs"
+        if RELABELLED in remarks and value.numbers and likeness.is_whole(value.numbers):
+            return "labels"
+        return "setting" if any(map(self._is_other_setting, (match, *before))) else ""
+
+    def _solvers_agree(self, match: Match) -> bool:
+        """Whether both optimisers found the same, so that a gross difference in what follows is the port's own."""
+        value = match.original
+        solved = [self.matches[each] for each in value.ancestors if each in self.matches and each.own_words & OPTIMISERS]
+        found = [each for each in solved if each.original.numbers and likeness.size(each.original.numbers) > 1]
+        return not value.own_words & OPTIMISERS and bool(found) and all(_is_close(each) for each in found)
+
+    def _is_other_setting(self, match: Match) -> bool:
+        """A constant that is set several times marks experiments, and a port may try others."""
+        value, other = match.original, match.port
+        if match.agrees or value.is_computed or value.parents or not value.numbers:
+            return False
+        ours = [each for each in self.port.variables if each.name.lower().strip("_") == value.name.lower()]
+        theirs = [each for each in self.original.variables if each.name == value.name]
+        return bool(ours or other) and max(len(ours), len(theirs)) > 1 and likeness.size(value.numbers) == 1
+
+    def behind(self, match: Match) -> list[Match]:
+        """The matches of what either side computed it from."""
+        ours = (self._of_port.get(each) for each in (match.port.ancestors if match.port else ()))
+        theirs = (self.matches.get(each) for each in match.original.ancestors)
+        return [each for each in dict.fromkeys((*ours, *theirs)) if each and each is not match]
+
+    @cached_property
+    def results(self) -> list[Match]:
+        """What the script is for: what it prints, shows or draws, and what it computes and then leaves alone."""
+        used = {
+            parent
+            for value in self.original.values
+            if any(action.sets for action in value.actions) and not value.line
+            for parent in value.parents
+            if parent.statement is not value.statement
+        }
+        used |= {parent for value in self.original.lines for parent in value.parents}
+
+        def is_result(value: Value) -> bool:
+            if value.line:
+                return any(action.prints for action in value.actions) and value.is_computed
+            is_scratch = value in value.ancestors or any(value in other.parents for other in self.original.values if other.statement is value.statement)
+            return value.is_computed and (value.is_displayed or value.is_drawn or not (value in used or is_scratch))
+
+        return [match for value, match in self.matches.items() if is_result(value)]
+
+    @cached_property
+    def faults(self) -> list[Match]:
+        """The differences that are results or lead to one that differs, in the order in which the port has them."""
+        printed = {parent for value in self.original.lines for parent in value.parents}
+        differing = [match for match in self.matches.values() if match.differs]
+        harmful = [m for m in differing if m in self.results and not m.original.words & OPTIMISERS]
+        lost = [m.original for m in self.results if not (m.agrees or m.excuse or m.port)]
+        for match in differing:
+            value = match.original
+            leads_to_loss = any(value in each.ancestors for each in lost) and _is_same_size(match)
+            if leads_to_loss and not value.words & OPTIMISERS and (value in printed or not self._has_agreeing_heir(value)):
+                harmful.append(match)
+        causes = {each for match in harmful for each in self.behind(match) if each.differs and self._may_harm(each)}
+        order = {value: k for k, value in enumerate(self.port.values)}
+        return sorted({*harmful, *causes}, key=lambda match: order[match.port or match.original])
+
+    def _may_harm(self, match: Match) -> bool:
+        return _is_same_size(match) or not self._has_agreeing_heir(match.original)
+
+    def _has_agreeing_heir(self, value: Value) -> bool:
+        return any(value in each.original.ancestors for each in self.substance)
+
+    def roots(self, among: Iterable[Match]) -> list[Match]:
+        """Those that follow from no other. Within a loop, where each may feed the other, the first line counts."""
+        listed = list(among)
+        causes = {match: set(self.behind(match)) & set(listed) for match in listed}
+        free = [match for match in listed if all(match in causes[cause] for cause in causes[match])]
+        return [match for k, match in enumerate(free) if not causes[match] & set(free[:k])]
+
+    @cached_property
+    def doubts(self) -> list[Match]:
+        """Differences that may be faults, though no result shows it."""
+        differing = (match for match in self.matches.values() if match.differs and match not in self.faults)
+        return [
+            match
+            for match in differing
+            if match in self.results
+            or (match.original.is_computed and _is_same_size(match) and not _is_whole(match) and self._lasts(match))
+        ]
+
+    def _lasts(self, match: Match) -> bool:
+        value = match.original
+        return not any(later.name == value.name and value in later.ancestors for later in self.original.variables)
+
+    @cached_property
+    def substance(self) -> list[Match]:
+        """What agrees, was computed by both sides, and could not agree by chance."""
+        return [
+            match
+            for value, match in self.matches.items()
+            if match.agrees and match.port and value.is_computed and match.port.is_computed and match.remark != ROUNDING
+            if value.line or match in self.results or (value.numbers and likeness.is_telling(value.numbers))
+        ]
+
+    def missing(self, right: Collection[str]) -> list[Match]:
+        """The results that nothing vouches for. `right` are the functions that were judged right on their own."""
+        known: dict[Value, bool] = {}
+
+        def is_vouched(value: Value) -> bool:
+            if value not in known:
+                known[value] = False  # within a loop it may be among its own parents
+                match = self.matches.get(value)
+                is_free = bool(value.words & (RANDOM | OPTIMISERS)) or (match and match.excuse in ("rounding", "signs", "labels"))
+                is_plain = not any(action.computes for action in value.actions) and value.calls <= set(right)
+                is_given = is_plain and (bool(value.calls) or all(map(is_vouched, value.parents)))
+                known[value] = bool((match and match.agrees) or is_free or is_given or not value.is_computed)
+            return known[value]
+
+        return [match for match in self.results if not match.differs and not is_vouched(match.original)]
+
+
+def _is_same_size(match: Match) -> bool:
+    theirs, ours = match.original.numbers, match.port and match.port.numbers
+    return not (theirs and ours) or likeness.size(theirs) == likeness.size(ours)
+
+
+def _is_whole(match: Match) -> bool:
+    return bool(match.original.numbers and likeness.is_whole(match.original.numbers))
+
+
+def _is_close(match: Match) -> bool:
+    theirs, ours = match.original.numbers, match.port and match.port.numbers
+    is_near = bool(theirs and ours and likeness.same(ours, theirs, Tolerance(1e-3, 0)))
+    return match.agrees and (match.remark != ABOUT or is_near)

@@ -1,0 +1,57 @@
+"""The port's side of a whole comparison: choose its program, run it, and set it against the script's run."""
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from pyport.adapting import names
+from pyport.adapting.bench import Bench
+from pyport.exercise.model import Exercise
+from pyport.handin.code import Code
+from pyport.handin.python import PythonCode
+from pyport.running.model import Failure
+from pyport.scripts import octave_flow, python_flow
+from pyport.scripts.weighing import Comparison
+
+
+def with_one_program(code: Code, exercise: Exercise) -> Code:
+    """Of several, the one with the script's name, or else with most of its words. Mere modules stay beside it."""
+    script = exercise.script
+    assert script
+
+    def words(text: str) -> set[str]:
+        return set(map(names.plain, re.findall(r"\w+", text)))
+
+    def standing(program: str) -> tuple[bool, int]:
+        stem = posixpath.splitext(posixpath.basename(program))[0]
+        own = "\n".join(text for (file, _), text in code.texts.items() if file == program)
+        return names.plain(stem) == names.plain(script.file.removesuffix(".m")), len(words(own) & words(script.source))
+
+    chosen = max(code.programs, key=standing, default=None)
+    if chosen is None:
+        return code
+    defined = {names.plain(d.name) for d in code.definitions if d.place.file in code.programs[chosen]}
+    wanted = {names.plain(function.name) for function in exercise.functions} - defined
+    offering = {d.place.file for d in code.definitions if names.plain(d.name) in wanted}
+    modules = [file for file in code.programs if file in offering and names.plain(posixpath.basename(file)[:-3]) in wanted]
+    programs = {file: code.programs[file] for file in (chosen, *modules)}
+    files = {file for used in programs.values() for file in used}
+    definitions = [each for each in code.definitions if each.place.file in files]
+    return replace(code, programs=programs, definitions=definitions, neighbours=set(code.neighbours) - files)
+
+
+def compare(bench: Bench, progress: Callable[[str], None]) -> tuple[Comparison, Sequence[Failure]] | None:
+    """With the failures of the port's run. None for a port that is not in Python."""
+    exercise, code, script = bench.exercise, bench.code, bench.exercise.script
+    assert script
+    assert script.run
+    if not (isinstance(code, PythonCode) and code.programs):
+        return None
+    program = next(iter(code.programs))
+    told = bench.session.narrate(program, lambda place: progress(f"the port is at {place}")) or ()
+    progress("judging the port")
+    flows = octave_flow.flow(script, exercise.sources), python_flow.flow(code, program, told)
+    positions = octave_flow.positions(script.source, exercise.sources)
+    failures = list(dict.fromkeys(each.failure for each in told if each.failure))
+    return Comparison(*flows, positions, exercise.tolerance, script.run.stop is not None), failures
