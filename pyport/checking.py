@@ -5,7 +5,7 @@ Each makes its sandbox first and imports the rest afterwards, so that both load 
 
 import contextlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -52,7 +52,7 @@ def check(
 def compare(
     reference: PathLike,
     port: PathLike,
-    calls: str | Sequence[str],
+    calls: str | Sequence[str] = (),
     *,
     setup: str = "",
     rtol: float = Tolerance.rtol,
@@ -62,9 +62,14 @@ def compare(
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
     explain: bool = False,
+    progress: Callable[[str], object] = str,
 ) -> Result:
-    """Judge the translation of any Octave function, on calls written in Octave."""
+    """Judge the translation of an Octave script, or of a function on calls that are written in Octave or found.
+
+    `progress` is told what is being done.
+    """
     with Sandbox(settings(python, trust, timeout, memory, reference, port)) as sandbox:
+        from pyport import cache
         from pyport.exercise.reference import from_reference
         from pyport.handin.files import open_handin
         from pyport.judging import judge
@@ -72,9 +77,19 @@ def compare(
         from pyport.running.sandboxed import SandboxRunner
 
         listed = [calls] if isinstance(calls, str) else calls
-        exercise = from_reference(Path(reference), listed, setup, Tolerance(rtol, atol))
+        tolerance, runner = Tolerance(rtol, atol), SandboxRunner(sandbox)
         handin = open_handin(Path(port), with_neighbours=True)
-        return judge(handin, with_answers(exercise, sandbox), SandboxRunner(sandbox), explain=explain, show_fix=True)
+        if listed:
+            exercise = with_answers(from_reference(Path(reference), listed, setup, tolerance), sandbox)
+        else:
+            from pyport.scripts import finding_calls
+
+            handin = finding_calls.with_own_data(handin, Path(port))
+            answer = partial(with_answers, sandbox=sandbox, progress=progress)
+            exercise = finding_calls.answered(Path(reference), setup, tolerance, handin, runner, answer)
+        result = judge(handin, exercise, runner, explain=explain, show_fix=True, progress=progress)
+        cache.prune()
+        return result
 
 
 def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: float = Limits.seconds) -> list[Path]:
@@ -84,18 +99,22 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
     from pyport.locating import fresh
     from pyport.preparation import chosen_exercise
     from pyport.running import reference
+    from pyport.scripts import answering
     from pyport.tracing.originals import Originals
 
     written = []
     with Sandbox(settings(None, trust, timeout, Limits.megabytes)) as sandbox:
         engine = partial(reference.replies, sandbox)
         for each in [chosen_exercise(exercise), *([] if exercise else [parity_exercise()])]:
-            replies = answers.ask(each, engine)
-            answered = answers.answered(each, replies, "live")  # raises if Octave failed anywhere
             assert each.answers_file
-            answers.save(each, replies, each.answers_file)
-            written.append(each.answers_file)
-            if any(function.parts for function in each.functions):
+            if each.script:
+                answered, file = answering.record(each, sandbox)
+            else:
+                replies, file = answers.ask(each, engine), each.answers_file
+                answered = answers.answered(each, replies, "live")  # raises if Octave failed anywhere
+                answers.save(each, replies, file)
+            written.append(file)
+            if any(function.parts for function in answered.functions):
                 with contextlib.suppress(PyportError):  # a run too slow to trace still has its answers
                     written += [Originals(answered).record(engine), *fresh.record(answered, engine)]
     return written

@@ -128,7 +128,11 @@ def _check(form: str, html: Path | None, strict: bool, **options: Any) -> int:
 
 
 def _compare(form: str, html: Path | None, strict: bool, **options: Any) -> int:
-    return _report(pyport.compare(**options), form, html, strict, options["explain"])
+    from pyport.report.progress import Progress
+
+    with Progress() as progress:
+        result = pyport.compare(progress=progress, **options)
+    return _report(result, form, html, strict, options["explain"])
 
 
 def _grade(**options: Any) -> int:
@@ -225,17 +229,17 @@ def _parser() -> argparse.ArgumentParser:
     add("--jobs", type=int, metavar="N", help="hand-ins at a time (default: by the number of cores)")
 
     add = command(
-        "compare", _compare, "judge the translation of any Octave function", _result_options, _sandbox_options
+        "compare", _compare, "judge the translation of any Octave script or function", _result_options, _sandbox_options
     )
-    add("reference", metavar="REFERENCE.m")
-    add("port", metavar="PORT.py")
+    add("reference", metavar="REFERENCE.m", help="a script, with its functions and data beside it, or a function")
+    add("port", metavar="PORT", help="a .py or .ipynb file, or a folder")
     add(
         "--call",
         dest="calls",
         action="append",
-        required=True,
+        default=[],
         metavar="EXPR",
-        help="a call in Octave; repeatable",
+        help="a call of the function, in Octave; repeatable (default: from its tests, a script or the port's own run)",
     )
     add("--setup", default="", metavar="CODE", help="Octave statements to run first, such as loading data")
     add("--rtol", type=float, default=Tolerance.rtol, help="relative tolerance (default: %(default)s)")

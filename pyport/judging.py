@@ -2,7 +2,9 @@
 
 import hashlib
 import traceback
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from pyport.adapting.bench import Bench
 from pyport.adapting.gathering import gather
@@ -28,6 +30,7 @@ def judge(
     draw: bool = False,
     explain: bool = False,
     show_fix: bool = False,
+    progress: Callable[[str], object] = str,
 ) -> Result:
     """With `draw`, charts show the path of a right descent too. With `explain`, the result has a log.
 
@@ -35,9 +38,9 @@ def judge(
     """
     try:
         try:
-            return _judge(handin, exercise, runner, draw, explain, show_fix)
+            return _judge(handin, exercise, runner, draw, explain, show_fix, progress)
         except Interrupted:
-            return _judge(handin, exercise, runner, draw, explain, show_fix)
+            return _judge(handin, exercise, runner, draw, explain, show_fix, progress)
     except Interrupted:
         return unchecked(handin.name, exercise, finding("interrupted"))
     except Refused as refusal:
@@ -53,7 +56,7 @@ def judge(
         return result
 
 
-def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, explain: bool, show_fix: bool) -> Result:
+def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, explain: bool, show_fix: bool, progress: Callable[[str], object]) -> Result:
     if handin.refusal:
         raise Refused(handin.refusal)
     if not handin.code:
@@ -65,20 +68,33 @@ def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, expla
         why = "Its functions are the exercise's own .m files, handed back"
         return with_code(unchecked(handin.name, exercise, finding("imports-reference", Place(), why)), exercise, code)
     seed = hashlib.sha256("\0".join(code.texts.values()).encode(errors="replace")).digest()
+    is_whole = bool(exercise.script and not exercise.script.only)
+    if is_whole:
+        from pyport.scripts import whole
+
+        code = whole.with_one_program(code, exercise)
     session = runner.open(code)
     try:
         bench = Bench(exercise, code, session, runner.limits, seed)
+        runs = whole.compare(bench, progress) if is_whole else None
         dossier = gather(bench, draw)
-        scored = assessments(dossier)
-        result = decide(handin.name, dossier, scored)
-        if result.verdict in ("wrong", "partial"):
+        every = assessments(dossier)
+        scored = whole.settled(every, runs) if is_whole else every
+        result = decide(handin.name, dossier, scored) if scored else whole.without_functions(handin.name, exercise)
+        if any("fail" in each.statuses for each in scored) and (is_whole or result.verdict in ("wrong", "partial")):
             result = _located(result, scored, bench, runner, show_fix)
+        if is_whole or result.verdict in ("wrong", "partial"):
             result.findings = [
                 replace(each, located=each.located or "result") if each.place.line and not each.note else each
                 for each in result.findings
             ]
     finally:
         session.close()
+    if is_whole:
+        narrow = partial(judge, runner=runner, show_fix=show_fix)
+        result = whole.decided(result, bench, runs, every, scored, narrow)
+    elif exercise.script:
+        result.findings.append(finding("cases-from", Place(), exercise.script.file))
     if explain:
         from pyport.adapting.log import log_of
 
@@ -115,4 +131,4 @@ def _read(handin: HandIn, exercise: Exercise) -> Code:
 def _is_the_reference(code: Code, exercise: Exercise) -> bool:
     originals = [exercise.sources[function.name] for function in exercise.functions if function.scored]
     texts = code.texts.values() if code.language == "octave" else ()
-    return all(any(mfile.same_code(original, text) for text in texts) for original in originals)
+    return bool(originals) and all(any(mfile.same_code(original, text) for text in texts) for original in originals)

@@ -2,12 +2,12 @@
 
 import contextlib
 import os
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from pyport import cache
 from pyport.bridge.locate import require_octave
 from pyport.errors import PyportError
 from pyport.exercise import answers
@@ -33,8 +33,10 @@ def chosen_exercise(
 
 def _with_points(exercise: Exercise, points: Mapping[str, float]) -> Exercise:
     scored = exercise.points
+    if exercise.script:  # its parts are known only after its run
+        exercise = replace(exercise, script=replace(exercise.script, points=points))
     for name, amount in points.items():
-        if name not in scored:
+        if name not in scored and not exercise.script:
             raise PyportError(f"There is no part {name!r} to give points to. The parts are {', '.join(scored)}.")
         if not 0 <= amount < 1e300:
             raise PyportError(f"The points for {name} must be a number from 0 up.")
@@ -45,8 +47,12 @@ def _with_points(exercise: Exercise, points: Mapping[str, float]) -> Exercise:
     return replace(exercise, functions=functions)
 
 
-def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
+def with_answers(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], object] = str) -> Exercise:
     """Take the answers from the exercise's recording, else from an earlier run, else from a live Octave."""
+    if exercise.script:
+        from pyport.scripts.answering import with_run
+
+        return with_run(exercise, sandbox, progress)
     if recorded := answers.load(exercise, exercise.answers_file):
         return recorded
     need = "These cases have no recorded answers."
@@ -54,12 +60,8 @@ def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
         state = "are stale, since the exercise has changed" if exercise.answers_file.exists() else "are missing"
         need = f"The answers in {exercise.answers_file} {state}; `pyport record` makes them, with Octave."
     cached = cache_folder() / "answers" / f"{answers.key(exercise)}.json"
-    # Unconfined, Octave can read files that the key knows nothing of.
-    code = "\n".join(
-        [exercise.setup, *exercise.sources.values(), *(c.source for f in exercise.functions for c in f.cases)]
-    )
-    reaches_out = sandbox.settings.trust and re.search(r"""['"\s(](/\w|~/|[A-Za-z]:[/\\])|getenv|addpath""", code)
-    if not reaches_out and (known := answers.load(exercise, cached)):
+    if not (sandbox.settings.trust and answers.reaches_out(exercise)) and (known := answers.load(exercise, cached)):
+        cache.mark_used(cached)
         return known
     require_octave(need)
     from pyport.running import reference
@@ -68,4 +70,5 @@ def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
     live = answers.answered(exercise, replies, "live")
     with contextlib.suppress(OSError):  # a read-only home costs only time
         answers.save(exercise, replies, cached)
+    cache.prune()
     return live

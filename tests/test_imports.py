@@ -5,7 +5,7 @@ import ast
 import pytest
 from support import ROOT
 
-LAYERS = """errors files resources result port guest findings values bridge exercise handin tracing sandbox running
+LAYERS = """errors files resources cache result port guest findings values bridge exercise handin tracing sandbox running
 adapting verdict locating scripts exercises report judging preparation checking testing lesson classroom cli""".split()  # noqa: SIM905
 ENTRY_POINTS = {"__init__", "__main__", "pytest_plugin"}
 FILES = sorted((ROOT / "pyport").rglob("*.py"))

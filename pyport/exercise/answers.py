@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,13 @@ def key(exercise: Exercise) -> str:
     calls = [[f.name, case.source] for f in exercise.functions for case in f.cases]
     basis = json.dumps([dict(exercise.sources), data, exercise.setup, calls], sort_keys=True)
     return hashlib.sha256(basis.encode()).hexdigest()
+
+
+def reaches_out(exercise: Exercise) -> bool:
+    """Whether an unconfined Octave may read files that the key knows nothing of."""
+    calls = (case.source for function in exercise.functions for case in function.cases)
+    code = "\n".join([exercise.setup, *exercise.sources.values(), *calls, exercise.script.source if exercise.script else ""])
+    return bool(re.search(r"""['"\s(](/\w|~/|[A-Za-z]:[/\\])|getenv|addpath""", code))
 
 
 def ask(exercise: Exercise, engine: Engine) -> list[str]:

@@ -10,6 +10,7 @@ from pyport.bridge import mfile
 from pyport.errors import PyportError
 from pyport.exercise.model import Absence, Exercise, Function, Part, case_of, signature_of
 from pyport.exercise.reference import named_files
+from pyport.exercise.script_file import from_script, read_script
 from pyport.values.cases import Case, Role
 from pyport.values.tolerance import Tolerance
 
@@ -40,10 +41,12 @@ def read_exercise(folder: Path, originals: Path | None = None, data: Path | None
 def _exercise(table: dict[str, Any], folder: Path, originals: Path, data_folder: Path) -> Exercise:
     if table.get("format") != FORMAT or isinstance(table["format"], bool):
         raise _BadKey("format", f"must be {FORMAT}, the format that this pyport reads")
-    _only(table, "", ("format", "title", "setup", "rtol", "atol", "functions"))
+    _only(table, "", ("format", "title", "setup", "rtol", "atol", "functions", "script"))
     title = _typed(table.get("title", folder.resolve().name), "title", str, "text")
     setup = _typed(table.get("setup", ""), "setup", str, "text")
     tolerance = Tolerance(**{key: _amount(table[key], key) for key in ("rtol", "atol") if key in table})
+    if "script" in table:
+        return replace(_of_script(table, originals, tolerance), title=title, setup=setup, answers_file=folder / ANSWERS)
     listed = _typed(table.get("functions"), "functions", dict, "one [functions.NAME] table for each function")
     if not listed:
         raise _BadKey("functions", "must have at least one function")
@@ -53,6 +56,16 @@ def _exercise(table: dict[str, Any], folder: Path, originals: Path, data_folder:
     sources = mfile.needed(sources, code)
     data = named_files([*code, *sources.values()], data_folder)
     return Exercise(title, sources, data, setup, functions, tolerance, folder / ANSWERS)
+
+
+def _of_script(table: dict[str, Any], folder: Path, tolerance: Tolerance) -> Exercise:
+    name = _typed(table["script"], "script", str, 'the name of a script, such as "ex2.m"')
+    if "functions" in table:
+        raise _BadKey("functions", "cannot be listed beside a script, whose run gives them and their calls")
+    script = read_script(folder / name) if Path(name).name == name and (folder / name).is_file() else None
+    if script is None:
+        raise _BadKey("script", f"there is no script {name} in this folder")
+    return from_script(script, folder, tolerance)
 
 
 def _function(name: str, entry: Any, sources: dict[str, str]) -> Function:

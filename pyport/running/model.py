@@ -188,7 +188,7 @@ class Session(Protocol):
     def watch(self, program: str, patient: bool = False) -> Watched:
         """Run one of Code.programs from the top. With `patient`, no loop is left early."""
 
-    def narrate(self, program: str, on_statement: Callable[[Place], None]) -> Sequence[Told] | None:
+    def narrate(self, program: str, on_statement: Callable[[Place], object]) -> Sequence[Told] | None:
         """Run a program to its end, if its language allows. That run then serves as the one that is watched."""
 
     def call(self, calls: Sequence[Call]) -> list[Outcome]:

@@ -35,7 +35,7 @@ class PythonSession:
         self._patient: set[str] = set()
         self._skipped: list[Any] = []  # statements that ended the process
         self._narrated: dict[str, Watched] = {}
-        self._on_statement: Callable[[Any], None] | None = None
+        self._on_statement: Callable[[Any], object] | None = None
         self._job: Job | None = None
         self._loaded: set[str] = set()
         self._watched: set[str] = set()
@@ -59,7 +59,7 @@ class PythonSession:
         self._watched.add(program)
         return watched
 
-    def narrate(self, program: str, on_statement: Callable[[Place], None]) -> Sequence[Told] | None:
+    def narrate(self, program: str, on_statement: Callable[[Place], object]) -> Sequence[Told] | None:
         self._patient.add(program)
         self._on_statement = lambda key: on_statement(self.reader.place(key))
         order = {"do": "watch", "narrate": True}

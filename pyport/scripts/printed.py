@@ -24,7 +24,7 @@ class Number:
         """Whether it may be this value, rounded."""
         if value == self.value or (value != value and self.value != self.value):
             return True
-        return abs(self.value - value) <= (self.slack + slack) * (1 - 1e-6 * bool(slack)) + rtol * abs(self.value)
+        return abs(self.value - value) <= (self.slack + slack) * (1 - 1e-2 * bool(slack)) + rtol * abs(self.value)
 
 
 @dataclass(frozen=True)

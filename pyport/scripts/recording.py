@@ -34,7 +34,7 @@ _LONGEST_LINE = 64 * 2**20
 _SETS_ANYTHING = {"load", "eval", "run", "source"}
 
 
-def record(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], None]) -> Transcript:
+def record(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], object]) -> Transcript:
     script = exercise.script
     assert script
     statements = octave_flow.statements(script, exercise.sources)
@@ -55,7 +55,7 @@ def record(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], None]
         f"{stand_ins.KEEP_REAL} addpath([pwd '/pyport_stand_ins']); addpath([pwd '/pyport_sources']); "
         f"dup2(stderr, stdout); pyport_reply(['{{\"version\":\"' version '\"}}']); "
         f"pyport_watch('start', {{{steps}}}, {{{{{watched}}}, struct({limits})}}); {breakpoints} {seeding(0)} "
-        f"try, {STAGED}; catch pyport_e, pyport_reply(pyport_failure(pyport_e)); end, "
+        f"try, eval({protocol.quote(exercise.setup)}); {STAGED}; catch pyport_e, pyport_reply(pyport_failure(pyport_e)); end, "
         f"eval('pyport_watch(\"at\", {len(statements) + 1});'); pyport_reply('{{}}');"
     )
     transcript = Transcript([each.place.line or 0 for each in statements], functions)

@@ -4,15 +4,27 @@ import posixpath
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from pyport.adapting import names
 from pyport.adapting.bench import Bench
 from pyport.exercise.model import Exercise
 from pyport.handin.code import Code
 from pyport.handin.python import PythonCode
+from pyport.findings import finding
+from pyport.result import Place, Result
 from pyport.running.model import Failure
-from pyport.scripts import octave_flow, python_flow
+from pyport.scripts import deciding, narrowing, octave_flow, python_flow
 from pyport.scripts.weighing import Comparison
+from pyport.verdict.assessment import Assessment
+from pyport.verdict.decision import unchecked
+
+_MOST_FAULTS_TOLD = 3
+
+
+class Runs(NamedTuple):
+    compared: Comparison
+    failures: Sequence[Failure]  # of the port's
 
 
 def with_one_program(code: Code, exercise: Exercise) -> Code:
@@ -41,8 +53,8 @@ def with_one_program(code: Code, exercise: Exercise) -> Code:
     return replace(code, programs=programs, definitions=definitions, neighbours=set(code.neighbours) - files)
 
 
-def compare(bench: Bench, progress: Callable[[str], None]) -> tuple[Comparison, Sequence[Failure]] | None:
-    """With the failures of the port's run. None for a port that is not in Python."""
+def compare(bench: Bench, progress: Callable[[str], object]) -> Runs | None:
+    """None for a port that is not in Python."""
     exercise, code, script = bench.exercise, bench.code, bench.exercise.script
     assert script
     assert script.run
@@ -54,4 +66,37 @@ def compare(bench: Bench, progress: Callable[[str], None]) -> tuple[Comparison, 
     flows = octave_flow.flow(script, exercise.sources), python_flow.flow(code, program, told)
     positions = octave_flow.positions(script.source, exercise.sources)
     failures = list(dict.fromkeys(each.failure for each in told if each.failure))
-    return Comparison(*flows, positions, exercise.tolerance, script.run.stop is not None), failures
+    return Runs(Comparison(*flows, positions, exercise.tolerance, script.run.stop is not None), failures)
+
+
+def settled(assessed: Sequence[Assessment], runs: Runs | None) -> list[Assessment]:
+    """The functions whose own verdict counts."""
+    if runs is None:
+        return [each for each in assessed if deciding.has_counterpart(each) and not each.unchecked]
+    return [each for each in assessed if deciding.is_settled(each, runs.compared)]
+
+
+def without_functions(name: str, exercise: Exercise) -> Result:
+    return replace(unchecked(name, exercise), parts={})
+
+
+def decided(
+    of_functions: Result,
+    bench: Bench,
+    runs: Runs | None,
+    assessed: Sequence[Assessment],
+    counting: Sequence[Assessment],
+    judge: narrowing.Judge,
+) -> Result:
+    """`judge` serves to find the line of the first fault at the top level."""
+    if runs is None:
+        reason = finding("unknown-interface", Place(), "Only a Python program can be compared with a whole script.")
+        parts = unchecked("", bench.exercise).parts | of_functions.parts
+        if of_functions.verdict == "wrong":
+            return replace(of_functions, parts=parts)
+        return replace(of_functions, verdict="unchecked", parts=parts, findings=[*bench.code.problems, reason, *of_functions.findings])
+    decision = deciding.Decision(bench.exercise, bench.code, runs.compared, assessed, counting, runs.failures)
+    told = [decision.told(match) for match in decision.roots[:_MOST_FAULTS_TOLD]]
+    if told:
+        told[0] = narrowing.narrowed(told[0], decision.roots[0], runs.compared, bench, judge)
+    return decision.result(of_functions, told)

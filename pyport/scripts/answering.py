@@ -1,0 +1,46 @@
+"""A script's exercise with its run in it: from the exercise's recording, an earlier run, or a live Octave."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from pyport import cache
+from pyport.bridge.locate import require_octave
+from pyport.errors import PyportError
+from pyport.exercise import answers
+from pyport.exercise.model import Exercise
+from pyport.resources import cache_folder
+from pyport.sandbox.host import Sandbox
+from pyport.scripts import cases, transcript
+
+
+def with_run(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], object]) -> Exercise:
+    recorded = exercise.answers_file and exercise.answers_file.with_name(transcript.FILE)
+    if recorded and (run := transcript.load(exercise, recorded)):
+        return cases.answered(exercise, run, "recorded")
+    cached = cache_folder() / "runs" / f"{transcript.key(exercise)}.npz"
+    if not (sandbox.settings.trust and answers.reaches_out(exercise)) and (run := transcript.load(exercise, cached)):
+        cache.mark_used(cached)
+        return cases.answered(exercise, run, "recorded")
+    missing = f"The run in {recorded} is missing or stale; `pyport record` makes it, with Octave."
+    require_octave(missing if recorded else "The script has to be run once.")
+    from pyport.scripts import recording
+
+    live = recording.record(exercise, sandbox, progress)
+    if not live.ended:  # with other limits it might get further
+        with contextlib.suppress(OSError):  # a read-only home costs only time
+            transcript.save(exercise, live, cached)
+    return cases.answered(exercise, transcript.read(exercise, live), "live")
+
+
+def record(exercise: Exercise, sandbox: Sandbox) -> tuple[Exercise, Path]:
+    """Into the exercise's folder. A class is not to be judged by a script that stops halfway."""
+    from pyport.scripts import recording
+
+    assert exercise.answers_file
+    live, file = recording.record(exercise, sandbox, str), exercise.answers_file.with_name(transcript.FILE)
+    run = transcript.read(exercise, live)
+    if run.stop:
+        raise PyportError(f"The script stops at {run.stop.file}, line {run.stop.line} ({run.stop.reason}).")
+    transcript.save(exercise, live, file)
+    return cases.answered(exercise, run, "live"), file

@@ -1,0 +1,2 @@
+Judge = object
+def narrowed(told, *a): return told
