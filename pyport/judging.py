@@ -92,7 +92,7 @@ def _judge(handin: HandIn, exercise: Exercise, runner: Runner, draw: bool, expla
         session.close()
     if is_whole:
         narrow = partial(judge, runner=runner, show_fix=show_fix)
-        result = whole.decided(result, bench, runs, every, scored, narrow)
+        result = whole.decided(result, bench, runs, every, scored, runner.replies, narrow)
     elif exercise.script:
         result.findings.append(finding("cases-from", Place(), exercise.script.file))
     if explain:

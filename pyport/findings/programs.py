@@ -4,7 +4,7 @@ from pyport.findings.entry import Entry
 
 OF_PROGRAMS = {
     "value-differs": Entry(
-        "a variable differs from the script's, though all that it is computed from agrees", "{facts}, after {at}.{more}"
+        "a variable differs from the script's, though all that it is computed from agrees", "Beside {at}: {facts}.{more}"
     ),
     "print-differs": Entry(
         "a printed number differs from the script's", 'This prints "{ours}", where {at} prints "{theirs}".{more}'

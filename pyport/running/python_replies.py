@@ -103,7 +103,7 @@ class Reader:
     def _failure(self, failure: dict[str, Any] | None) -> Failure | None:
         if failure is None:
             return None
-        frames = tuple(map(self._place, failure["frames"][-6:]))
+        frames = tuple(map(self.place, failure["frames"][-6:]))
         return Failure(
             _one_of(Cause, failure["cause"]), str(failure["text"])[:1100], frames, str(failure["name"])[:200]
         )

@@ -53,16 +53,17 @@ def _function(exercise: Exercise, name: str, every: Sequence[RecordedCall]) -> F
     calls = [
         call
         for call in every
-        if call.function == name and len(call.outputs) >= max(call.asked, 1) and (call.asked or not only_draws)
-        if not unsupported_in([*call.arguments, *call.outputs])
+        if call.function == name and (call.asked or not only_draws)
     ]
+    # A port need give only the outputs that the script takes.
+    count = max((max(call.asked, 1) for call in calls), default=0)
+    calls = [replace(call, outputs=call.outputs[:count]) for call in calls if len(call.outputs) >= count]
+    calls = [call for call in calls if not unsupported_in([*call.arguments, *call.outputs])]
     quick = [call for call in calls if call.seconds < _SLOW]
     calls = quick or (calls[:1] if script.only else [])
     if not calls:
         return None
-    # An optimiser may ask for fewer outputs than the script does, and one function is held to one number of them.
-    count = max(len(call.outputs) for call in calls)
-    calls = sorted((call for call in calls if len(call.outputs) == count), key=lambda call: call.line)
+    calls.sort(key=lambda call: call.line)
     outputs, met = signature.outputs[:count], Counter[int]()
     cases = []
     for call in calls:

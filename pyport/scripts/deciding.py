@@ -18,7 +18,7 @@ from pyport.scripts.weighing import Comparison
 from pyport.verdict import doubts
 from pyport.verdict.assessment import Assessment
 
-_MOST_FAULTS_TOLD, _MOST_NAMES = 3, 4
+_MOST_DOUBTS_TOLD, _MOST_NAMES = 3, 4
 _OWN_ERRORS = ("raised", "misfit", "undefined", "syntax", "overflow")
 
 
@@ -149,7 +149,7 @@ class Decision:
         return "Nothing that the original computes has a counterpart in the port."
 
     def _shortfalls(self) -> Iterator[Finding]:
-        yield from map(self.told, self.compared.roots(self.compared.doubts)[:_MOST_FAULTS_TOLD])
+        yield from map(self.told, self.compared.roots(self.compared.doubts)[:_MOST_DOUBTS_TOLD])
         if self.missing:
             yield finding("results-missing", names=_listed(self.missing))
 

@@ -1,5 +1,6 @@
 """The one table: a row for each function, variable and printing statement of the script."""
 
+import contextlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -63,7 +64,7 @@ def _row(match: Match, tolerance: Tolerance, count: str) -> Row:
         row = replace(row, status="not compared", detail=_EXCUSES[match.excuse])
     elif other:
         found = difference(match, tolerance)
-        detail = f"{_short(found.actual)} for {_short(found.expected)}" if found else ""
+        detail = _side_by_side(found.actual, found.expected) if found else ""
         row = replace(row, status="differs", detail=f"{found.where} is {detail}" if found and found.where else detail)
     return replace(row, detail="; ".join(filter(None, [row.detail, count])))
 
@@ -87,8 +88,9 @@ def difference(match: Match, tolerance: Tolerance) -> comparison.Difference | No
     return found
 
 
-def _short(number: str) -> str:
-    try:
-        return f"{float(number):.8g}"
-    except ValueError:
-        return number
+def _side_by_side(ours: str, theirs: str) -> str:
+    """With as many digits as it takes to tell them apart."""
+    with contextlib.suppress(ValueError):
+        pairs = ((f"{float(ours):.{digits}g}", f"{float(theirs):.{digits}g}") for digits in range(6, 18))
+        ours, theirs = next((pair for pair in pairs if pair[0] != pair[1]), (ours, theirs))
+    return f"{ours}, not {theirs}"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pyport.adapting import names
 from pyport.adapting.bench import Bench
+from pyport.exercise.answers import Engine
 from pyport.exercise.model import Exercise
 from pyport.handin.code import Code
 from pyport.handin.python import PythonCode
@@ -20,11 +21,13 @@ from pyport.verdict.assessment import Assessment
 from pyport.verdict.decision import unchecked
 
 _MOST_FAULTS_TOLD = 3
+_QUICK_SECONDS = 3
 
 
 class Runs(NamedTuple):
     compared: Comparison
     failures: Sequence[Failure]  # of the port's
+    is_quick: bool  # enough to be run again and again
 
 
 def with_one_program(code: Code, exercise: Exercise) -> Code:
@@ -62,11 +65,12 @@ def compare(bench: Bench, progress: Callable[[str], object]) -> Runs | None:
         return None
     program = next(iter(code.programs))
     told = bench.session.narrate(program, lambda place: progress(f"the port is at {place}")) or ()
+    is_quick = bench.session.seconds() < _QUICK_SECONDS
     progress("judging the port")
     flows = octave_flow.flow(script, exercise.sources), python_flow.flow(code, program, told)
     positions = octave_flow.positions(script.source, exercise.sources)
     failures = list(dict.fromkeys(each.failure for each in told if each.failure))
-    return Runs(Comparison(*flows, positions, exercise.tolerance, script.run.stop is not None), failures)
+    return Runs(Comparison(*flows, positions, exercise.tolerance, script.run.stop is not None), failures, is_quick)
 
 
 def settled(assessed: Sequence[Assessment], runs: Runs | None) -> list[Assessment]:
@@ -86,6 +90,7 @@ def decided(
     runs: Runs | None,
     assessed: Sequence[Assessment],
     counting: Sequence[Assessment],
+    engine: Engine,
     judge: narrowing.Judge,
 ) -> Result:
     """`judge` serves to find the line of the first fault at the top level."""
@@ -96,7 +101,10 @@ def decided(
             return replace(of_functions, parts=parts)
         return replace(of_functions, verdict="unchecked", parts=parts, findings=[*bench.code.problems, reason, *of_functions.findings])
     decision = deciding.Decision(bench.exercise, bench.code, runs.compared, assessed, counting, runs.failures)
-    told = [decision.told(match) for match in decision.roots[:_MOST_FAULTS_TOLD]]
+    # Several values that one of the port's own functions gave are likely to have one cause.
+    causes = {(match.port and match.port.calls) or match: match for match in reversed(decision.roots)}
+    told = [decision.told(match) for match in decision.roots if match in causes.values()][:_MOST_FAULTS_TOLD]
     if told:
-        told[0] = narrowing.narrowed(told[0], decision.roots[0], runs.compared, bench, judge)
+        faults = list(dict.fromkeys([decision.roots[0], *runs.compared.faults]))
+        told[0] = narrowing.narrowed(told[0], faults, bench, engine, judge) if runs.is_quick else told[0]
     return decision.result(of_functions, told)

@@ -9,8 +9,8 @@ persistent steps functions limits current known pending unanswered shared busy
 stop = false;
 if strcmp(event, 'start')
     steps = cell2struct(reshape(k, [], 3), {'line', 'names', 'anything'}, 2);
-    fields = {'name', 'first', 'exits', 'inputs', 'outputs', 'seen', 'looks', 'fresh', 'large', 'armed'};
-    functions = cell2struct([reshape(extra{1}, [], 5), repmat({{}, 0, 0, 0, false}, rows(extra{1}), 1)], fields, 2);
+    fields = {'name', 'first', 'exits', 'inputs', 'outputs', 'seen', 'looks', 'fresh', 'large', 'asked', 'armed'};
+    functions = cell2struct([reshape(extra{1}, [], 5), repmat({{}, 0, 0, 0, 0, false}, rows(extra{1}), 1)], fields, 2);
     [limits, current, known, pending, unanswered, shared, busy] = deal(extra{2}, 0, {}, {}, {}, {}, false);
     return
 end
@@ -58,10 +58,11 @@ try  % an error in a condition would open the debugger's prompt
         end
         if strcmp(event, 'leave') && ~isempty(call) && call.function == k
             outputs = {};
-            for name = f.outputs(1:min(end, max(call.asked, 1)))
-                if evalin('caller', ['exist("' name{1} '", "var")']) == 1
-                    outputs{end + 1} = evalin('caller', [name{1} ';']);
+            for name = f.outputs
+                if evalin('caller', ['exist("' name{1} '", "var")']) ~= 1
+                    break
                 end
+                outputs{end + 1} = evalin('caller', [name{1} ';']);
             end
             [packed, shared] = packed_list(outputs, shared, limits);
             report(call, ['"outputs":' packed]);
@@ -78,9 +79,9 @@ try  % an error in a condition would open the debugger's prompt
             if f.fresh < limits.fresh && numel(f.seen) < limits.calls && f.large + large <= limits.large
                 [packed, shared] = packed_list(inputs, shared, limits);
                 asked = evalin('caller', 'nargout');
-                key = sprintf('%d%s', asked, packed);
-                if ~any(strcmp(key, f.seen))
-                    [f.seen{end + 1}, f.fresh, f.large] = deal(key, f.fresh + 1, f.large + large);
+                if asked > f.asked || ~any(strcmp(packed, f.seen))
+                    [f.seen{end + 1}, f.fresh, f.large] = deal(packed, f.fresh + 1, f.large + large);
+                    f.asked = max(f.asked, asked);
                     pending{depth} = struct('function', k, 'step', current, 'asked', asked, 'packed', packed, ...
                                             'inputs', {inputs}, 'began', tic());
                 end
