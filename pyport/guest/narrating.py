@@ -79,7 +79,9 @@ class Narrator(Watcher):
             frame = frame.f_back
         if "__hand_in__" in frame.f_globals:
             return {**frame.f_globals, **frame.f_locals}
-        files = (file for file in self.modules.loaded if any(unit == p[0] for p in self.modules.sources[file]["pieces"]))
+        files = (
+            file for file in self.modules.loaded if any(unit == p[0] for p in self.modules.sources[file]["pieces"])
+        )
         return vars(self.modules.loaded[next(files)])
 
     def report(self) -> dict[str, Any]:
@@ -91,7 +93,9 @@ def _sets(statement: Any, name: str) -> bool:
 
 
 def _numbers_in(name: str, value: Any, depth: int) -> Iterator[tuple[str, tuple[int, ...], Any]]:
-    if isinstance(value, (str, bytes, type)) or (isinstance(value, (list, tuple, range)) and len(value) > _LONGEST_LIST):
+    if isinstance(value, (str, bytes, type)) or (
+        isinstance(value, (list, tuple, range)) and len(value) > _LONGEST_LIST
+    ):
         return
     try:
         array = None if isinstance(value, dict) else wire.numeric(value)

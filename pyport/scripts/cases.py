@@ -50,11 +50,7 @@ def _function(exercise: Exercise, name: str, every: Sequence[RecordedCall]) -> F
     assert script
     assert signature
     only_draws = any(map(draws, octave_flow.words_behind(name, exercise.sources)))
-    calls = [
-        call
-        for call in every
-        if call.function == name and (call.asked or not only_draws)
-    ]
+    calls = [call for call in every if call.function == name and (call.asked or not only_draws)]
     # A port need give only the outputs that the script takes.
     count = max((max(call.asked, 1) for call in calls), default=0)
     calls = [replace(call, outputs=call.outputs[:count]) for call in calls if len(call.outputs) >= count]

@@ -25,7 +25,9 @@ _OWN_ERRORS = ("raised", "misfit", "undefined", "syntax", "overflow")
 def has_counterpart(assessed: Assessment) -> bool:
     """A port need not have the script's functions, so only one that is right or has the name stands for one."""
     evidence = assessed.evidence
-    return evidence is not None and (assessed.right or names.function_rank(assessed.function, evidence.name) is not None)
+    return evidence is not None and (
+        assessed.right or names.function_rank(assessed.function, evidence.name) is not None
+    )
 
 
 def is_settled(assessed: Assessment, compared: Comparison) -> bool:
@@ -84,13 +86,21 @@ class Decision:
         # A function that is not there to be called keeps its points if the results do without it.
         unjudged: Status = "missing" if top == "fail" else top
         parts = {name: of_functions.parts.get(name, unjudged) for name in self.exercise.points} | {PART: top}
-        rows = [*map(self._row, self.assessed), *self._uncalled(), *table.rows(self.compared, self.exercise.tolerance, self.missing)]
+        rows = [
+            *map(self._row, self.assessed),
+            *self._uncalled(),
+            *table.rows(self.compared, self.exercise.tolerance, self.missing),
+        ]
         return replace(of_functions, verdict=verdict, parts=parts, findings=[*faults, *notes], rows=rows)
 
     def told(self, match: Match) -> Finding:
         value, other = match.original, match.port
         assert other
-        heirs = [m for m in self.compared.faults if match in self.compared.behind(m) and m.original.name and m not in self.roots]
+        heirs = [
+            m
+            for m in self.compared.faults
+            if match in self.compared.behind(m) and m.original.name and m not in self.roots
+        ]
         more = f" From there, {_listed(heirs)} too." if heirs else ""
         more = more.replace(" too.", " differ too." if len(heirs) > 1 else " differs too.")
         if found := table.difference(match, self.exercise.tolerance):
@@ -126,7 +136,9 @@ class Decision:
             if has_counterpart(each) and each not in self.settled and not is_borne_out:
                 assert each.evidence
                 why = f"{each.evidence.name} could not be called as its author means it, and the runs do not settle it."
-                yield each.findings[0] if each.unchecked else finding("unknown-interface", each.evidence.block.place, why)
+                yield (
+                    each.findings[0] if each.unchecked else finding("unknown-interface", each.evidence.block.place, why)
+                )
         solved = [m for m in self.compared.results if m.excuse == "optimiser" and m.original.words & OPTIMISERS]
         is_judged = any(each.right for each in self.settled)
         unreached = self.missing or not (self.compared.substance or is_judged)
@@ -165,7 +177,9 @@ class Decision:
         if harmless and not self.compared.faults:
             why = f"The port holds {_listed(harmless)} otherwise, and no result suffers from that."
             yield finding("other-values", Place(), why)
-        elif (stop or not is_alike or len(self.settled) < len(self.assessed)) and not (self.faulty or self.compared.faults):
+        elif (stop or not is_alike or len(self.settled) < len(self.assessed)) and not (
+            self.faulty or self.compared.faults
+        ):
             yield finding("other-values", Place(), "The table shows what has another name or form, or no counterpart.")
         for failure in self.failures[:2] if not self.missing else ():
             if failure.text and failure.frames:

@@ -12,10 +12,10 @@ from pyport.scripts import printed
 _RANDOM = """rand randn randi randperm rande randg randp sprand sprandn normrnd unifrnd exprnd poissrnd binornd mvnrnd
 randsample datasample random default_rng RandomState shuffle permutation sample choice randint uniform secrets
 train_test_split KMeans toc clock cputime now perf_counter process_time input"""
-_OPTIMISERS = """fminunc fmincg fminsearch fminbnd fmincon fsolve fzero sqp qp glpk lsqnonneg lsqnonlin lsqcurvefit ode45
-ode23 ode23s ode15s lsode quad quadgk quadl quadv quadcc integral integral2 dblquad pcg gmres bicgstab minimize
-minimize_scalar fmin fmin_bfgs fmin_cg fmin_tnc fmin_ncg fmin_powell fmin_l_bfgs_b fminbound brentq root_scalar
-least_squares leastsq curve_fit linprog solve_ivp odeint fit"""
+_OPTIMISERS = """fminunc fmincg fminsearch fminbnd fmincon fsolve fzero sqp qp glpk lsqnonneg lsqnonlin lsqcurvefit
+ode45 ode23 ode23s ode15s lsode quad quadgk quadl quadv quadcc integral integral2 dblquad pcg gmres bicgstab
+minimize minimize_scalar fmin fmin_bfgs fmin_cg fmin_tnc fmin_ncg fmin_powell fmin_l_bfgs_b fminbound brentq
+root_scalar least_squares leastsq curve_fit linprog solve_ivp odeint fit"""
 RANDOM = frozenset(_RANDOM.split())  # the clock and the keyboard are no more repeatable
 OPTIMISERS = frozenset(_OPTIMISERS.split())  # and other solvers that stop when they are near enough
 
@@ -109,7 +109,9 @@ class Flow:
     def lines(self) -> list[Value]:
         return [value for value in self.values if value.line]
 
-    def add(self, statement: Statement, held: Iterable[tuple[str, Numbers]], text: str, failure: Failure | None) -> None:
+    def add(
+        self, statement: Statement, held: Iterable[tuple[str, Numbers]], text: str, failure: Failure | None
+    ) -> None:
         new = []
         printing = [action for action in statement.actions if action.prints]
         for name, numbers in held:

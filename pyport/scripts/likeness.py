@@ -63,7 +63,9 @@ def same(ours: Numbers, theirs: Numbers, tolerance: Tolerance, floor: float = 0)
 
 
 def counts_from_zero(ours: Numbers, theirs: Numbers) -> bool:
-    return is_whole(theirs) and any((_whole_part(each * 1.0 + 1 == theirs.array, theirs)).all() for each in layouts(ours, theirs))
+    return is_whole(theirs) and any(
+        (_whole_part(each * 1.0 + 1 == theirs.array, theirs)).all() for each in layouts(ours, theirs)
+    )
 
 
 def is_relabelled(ours: Numbers, theirs: Numbers) -> bool:

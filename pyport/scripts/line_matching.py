@@ -32,7 +32,9 @@ class LineMatcher:
         for value in self.theirs:
             label = _label(value)
             alike = self._labelled.get(label, [])
-            twin = alike[met[label]] if len(alike) == counts[label] and (label or len(alike) == len(self.ours)) else None
+            twin = (
+                alike[met[label]] if len(alike) == counts[label] and (label or len(alike) == len(self.ours)) else None
+            )
             met[label] += 1
             matches[value] = self._match(value, twin if twin and _is_as_long(twin, value) else None, alike[:50])
         self._pair_in_order(matches)
@@ -84,12 +86,18 @@ class LineMatcher:
         rtol, printers = tolerance_for(value, self.tolerance).rtol, []
         for number in [each for each in numbers if each.digits >= _LEAST_DIGITS] or numbers:
             with np.errstate(all="ignore"):
-                near = np.flatnonzero(abs(self._values - number.value) <= self._slacks + number.slack + rtol * abs(number.value))
+                near = np.flatnonzero(
+                    abs(self._values - number.value) <= self._slacks + number.slack + rtol * abs(number.value)
+                )
             found = (self.printed[k] for k in near)
             exact = (v for n, v in found if n.value == number.value or min(n.digits, number.digits) >= _LEAST_DIGITS)
             printers.append(next(exact, None))
         is_telling = any(each.digits >= _LEAST_DIGITS for each in numbers)
-        return printers[0] if all(printers) and (is_telling or len(set(printers)) == 1 == len(_numbers(printers[0])) / len(numbers)) else None
+        return (
+            printers[0]
+            if all(printers) and (is_telling or len(set(printers)) == 1 == len(_numbers(printers[0])) / len(numbers))
+            else None
+        )
 
     def _pair_in_order(self, matches: Mapping[Value, Match]) -> None:
         """In other words, a line is known by its turn, if the two programs print line for line."""
@@ -99,7 +107,11 @@ class LineMatcher:
         for value, other in zip(self.theirs, self.ours, strict=True):
             if matches[value].port is None and other not in taken and _is_as_long(value, other):
                 remark = self._remark(value, other)
-                matches[value].port, matches[value].agrees, matches[value].remark = other, remark is not None, remark or ""
+                matches[value].port, matches[value].agrees, matches[value].remark = (
+                    other,
+                    remark is not None,
+                    remark or "",
+                )
 
     def _holder(self, value: Value) -> Value | None:
         """The port may compute what it does not print."""
@@ -108,7 +120,9 @@ class LineMatcher:
             slack = number.slack + rtol * abs(number.value)
             with np.errstate(all="ignore"):
                 near = (v for v in self.held if v.numbers and (abs(v.numbers.array - number.value) <= slack).any())
-                holders.append(next((v for v in near if number.digits > 4 or (v.numbers and v.numbers.array.size < 10)), None))
+                holders.append(
+                    next((v for v in near if number.digits > 4 or (v.numbers and v.numbers.array.size < 10)), None)
+                )
         return holders[0] if holders and all(holders) else None
 
 

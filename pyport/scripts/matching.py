@@ -39,14 +39,21 @@ def tolerance_for(value: Value, usual: Tolerance) -> Tolerance:
 
 def rounding_floor(value: Value) -> float:
     """A difference of large numbers is known only as well as they are."""
-    actions = [action for each in (value, *value.parents) for action in each.actions if each.statement is value.statement]
+    actions = [
+        action for each in (value, *value.parents) for action in each.actions if each.statement is value.statement
+    ]
     scale = max((likeness.magnitude(parent.numbers) for parent in value.parents if parent.numbers), default=0)
     return 1e-12 * scale * any(action.subtracts for action in actions)
 
 
 class Matcher:
     def __init__(self, original: Flow, port: Flow, positions: Collection[str], tolerance: Tolerance) -> None:
-        self.theirs, self.ours, self.positions, self.tolerance = original.variables, port.variables, positions, tolerance
+        self.theirs, self.ours, self.positions, self.tolerance = (
+            original.variables,
+            port.variables,
+            positions,
+            tolerance,
+        )
         self.matches = {value: Match(value) for value in self.theirs}
         self._twinned: set[Value] = set()  # of the port's
 
@@ -74,7 +81,9 @@ class Matcher:
 
     def _swapped(self, histories: dict[str, list[Value]]) -> set[Value]:
         """Two variables that hold each other's values have not been found under other names."""
-        lone = {v: histories[v.name][0] for v in self.theirs if len(histories[v.name]) == 1 and not self.matches[v].agrees}
+        lone = {
+            v: histories[v.name][0] for v in self.theirs if len(histories[v.name]) == 1 and not self.matches[v].agrees
+        }
         return {
             a
             for a in lone
@@ -139,4 +148,8 @@ class Matcher:
 
 def _finished(history: Sequence[Value]) -> list[Value]:
     """Without those that are only a step towards the next, such as an array made ready."""
-    return [value for value, after in zip(history, [*history[1:], None], strict=False) if not after or value not in after.ancestors]
+    return [
+        value
+        for value, after in zip(history, [*history[1:], None], strict=False)
+        if not after or value not in after.ancestors
+    ]

@@ -34,18 +34,23 @@ def narrowed(told: Finding, faults: Sequence[Match], bench: Bench, engine: answe
     together = [
         (match.original, match.port)
         for match in faults
-        if match.port and (match.original.statement, match.port.statement) == (first.original.statement, first.port.statement)
+        if match.port
+        and (match.original.statement, match.port.statement) == (first.original.statement, first.port.statement)
         if match.original.name.isidentifier() and match.port.name.isidentifier()
     ][:_MOST_OUTPUTS]
     script = bench.exercise.script
     assert script
     name = script.file.removesuffix(".m")
-    is_large = any(each.numbers and likeness.is_sample(each.numbers) for each in (first.original, *first.original.ancestors))
+    is_large = any(
+        each.numbers and likeness.is_sample(each.numbers) for each in (first.original, *first.original.ancestors)
+    )
     if not (together and name.isidentifier() and name.isascii() and isinstance(bench.code, PythonCode)) or is_large:
         return told
     port = _Port(bench.code, name, [ours for _, ours in together])
     try:
-        result = judge(port.handin, _answered(_original(bench.exercise, name, [theirs for theirs, _ in together]), engine))
+        result = judge(
+            port.handin, _answered(_original(bench.exercise, name, [theirs for theirs, _ in together]), engine)
+        )
     except Interrupted:
         raise
     except PyportError:
@@ -56,7 +61,11 @@ def narrowed(told: Finding, faults: Sequence[Match], bench: Bench, engine: answe
         return told
     bench.log.append(f"The statements behind {first.port.name} were judged as a function, to find the line.")
     parting = found.parting if found.parting and port.place_of(found.parting.place) == found.parting.place else None
-    cause = found.message.partition(f"On {name},")[0].strip() if found.code not in SYMPTOMS else parting and parting.sentence
+    cause = (
+        found.message.partition(f"On {name},")[0].strip()
+        if found.code not in SYMPTOMS
+        else parting and parting.sentence
+    )
     where = "" if place == told.place else f" It first shows at {told.place}."
     return replace(
         found,
@@ -108,7 +117,8 @@ class _Port:
         lasting = {
             place: node
             for place, node in reversed(nodes.items())
-            if isinstance(node, ast.Import | ast.ImportFrom) or (hasattr(node, "decorator_list") and not node.col_offset)
+            if isinstance(node, ast.Import | ast.ImportFrom)
+            or (hasattr(node, "decorator_list") and not node.col_offset)
         }
         steps = [each for each in _behind(values) if each.place in nodes and each.place not in lasting]
         shared = {name for each in code.definitions for name in each.facts.outer_names}

@@ -56,7 +56,9 @@ def words_behind(name: str, sources: Mapping[str, str]) -> set[str]:
     """The functions and keywords that one of the sources uses, itself or through others."""
     found = set()
     for text in mfile.needed(sources, [name]).values():
-        used = {token.text for token in lexer.code_tokens(text) if token.kind in ("name", "keyword") or token.text == "\\"}
+        used = {
+            token.text for token in lexer.code_tokens(text) if token.kind in ("name", "keyword") or token.text == "\\"
+        }
         parameters = {parameter for each in mfile.signatures(text) for parameter in each.parameters}
         found |= used - _variables(syntax.parse(text)) - parameters
     return found

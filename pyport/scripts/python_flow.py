@@ -10,8 +10,8 @@ from pyport.result import Place
 from pyport.running.model import Told
 from pyport.scripts.flow import Action, Flow, Statement
 
-_PLAIN = """array asarray astype copy dict flatten float format genfromtxt int len list loadmat loadtxt matrix ones print
-ravel read_csv reshape squeeze str to_numpy zeros"""
+_PLAIN = """array asarray astype copy dict flatten float format genfromtxt int len list loadmat loadtxt matrix ones
+print ravel read_csv reshape squeeze str to_numpy zeros"""
 _NOT_COMPUTING = frozenset(_PLAIN.split())
 _BODIES = ("body", "orelse", "finalbody", "handlers", "cases")
 
@@ -101,7 +101,11 @@ def _written(node: ast.AST) -> str:
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         return node.value if not node.value.startswith((".", ">", "<")) else ""
     is_print = isinstance(node, ast.Call) and _called(node) == "print"
-    return " ".join(str(each.value) for each in getattr(node, "args", ()) if isinstance(each, ast.Constant)) if is_print else ""
+    return (
+        " ".join(str(each.value) for each in getattr(node, "args", ()) if isinstance(each, ast.Constant))
+        if is_print
+        else ""
+    )
 
 
 def _names(node: ast.AST) -> set[str]:

@@ -69,7 +69,9 @@ def read(exercise: Exercise, transcript: Transcript) -> Run:
             run.version = str(reply["version"])
         elif "at" in reply:
             if line and not run.stop:
-                held = {wire.unpack(n): Numbers(tuple(shape), wire.unpack(packed)) for n, shape, packed in reply["values"]}
+                held = {
+                    wire.unpack(n): Numbers(tuple(shape), wire.unpack(packed)) for n, shape, packed in reply["values"]
+                }
                 run.moments.append(Moment(line, held, reply["printed"]))
             line = [*transcript.lines, 0][reply["at"] - 1]
         elif "call" in reply:

@@ -46,7 +46,9 @@ class Comparison:
     def _solvers_agree(self, match: Match) -> bool:
         """Whether both optimisers found the same, so that a gross difference in what follows is the port's own."""
         value = match.original
-        solved = [self.matches[each] for each in value.ancestors if each in self.matches and each.own_words & OPTIMISERS]
+        solved = [
+            self.matches[each] for each in value.ancestors if each in self.matches and each.own_words & OPTIMISERS
+        ]
         found = [each for each in solved if each.original.numbers and likeness.size(each.original.numbers) > 1]
         return not value.own_words & OPTIMISERS and bool(found) and all(_is_close(each) for each in found)
 
@@ -80,7 +82,9 @@ class Comparison:
         def is_result(value: Value) -> bool:
             if value.line:
                 return any(action.prints for action in value.actions) and value.is_computed
-            is_scratch = value in value.ancestors or any(value in other.parents for other in self.original.values if other.statement is value.statement)
+            is_scratch = value in value.ancestors or any(
+                value in other.parents for other in self.original.values if other.statement is value.statement
+            )
             return value.is_computed and (value.is_displayed or value.is_drawn or not (value in used or is_scratch))
 
         return [match for value, match in self.matches.items() if is_result(value)]
@@ -95,7 +99,11 @@ class Comparison:
         for match in differing:
             value = match.original
             leads_to_loss = any(value in each.ancestors for each in lost) and _is_same_size(match)
-            if leads_to_loss and not value.words & OPTIMISERS and (value in printed or not self._has_agreeing_heir(value)):
+            if (
+                leads_to_loss
+                and not value.words & OPTIMISERS
+                and (value in printed or not self._has_agreeing_heir(value))
+            ):
                 harmful.append(match)
         causes = {each for match in harmful for each in self.behind(match) if each.differs and self._may_harm(each)}
         order = {value: k for k, value in enumerate(self.port.values)}
@@ -147,7 +155,9 @@ class Comparison:
             if value not in known:
                 known[value] = False  # within a loop it may be among its own parents
                 match = self.matches.get(value)
-                is_free = bool(value.words & (RANDOM | OPTIMISERS)) or (match and match.excuse in ("rounding", "signs", "labels"))
+                is_free = bool(value.words & (RANDOM | OPTIMISERS)) or (
+                    match and match.excuse in ("rounding", "signs", "labels")
+                )
                 is_plain = not any(action.computes for action in value.actions) and value.calls <= set(right)
                 is_given = is_plain and (bool(value.calls) or all(map(is_vouched, value.parents)))
                 known[value] = bool((match and match.agrees) or is_free or is_given or not value.is_computed)

@@ -10,9 +10,9 @@ from pyport.adapting import names
 from pyport.adapting.bench import Bench
 from pyport.exercise.answers import Engine
 from pyport.exercise.model import Exercise
+from pyport.findings import finding
 from pyport.handin.code import Code
 from pyport.handin.python import PythonCode
-from pyport.findings import finding
 from pyport.result import Place, Result
 from pyport.running.model import Failure
 from pyport.scripts import deciding, narrowing, octave_flow, python_flow
@@ -49,7 +49,9 @@ def with_one_program(code: Code, exercise: Exercise) -> Code:
     defined = {names.plain(d.name) for d in code.definitions if d.place.file in code.programs[chosen]}
     wanted = {names.plain(function.name) for function in exercise.functions} - defined
     offering = {d.place.file for d in code.definitions if names.plain(d.name) in wanted}
-    modules = [file for file in code.programs if file in offering and names.plain(posixpath.basename(file)[:-3]) in wanted]
+    modules = [
+        file for file in code.programs if file in offering and names.plain(posixpath.basename(file)[:-3]) in wanted
+    ]
     programs = {file: code.programs[file] for file in (chosen, *modules)}
     files = {file for used in programs.values() for file in used}
     definitions = [each for each in code.definitions if each.place.file in files]
@@ -80,10 +82,6 @@ def settled(assessed: Sequence[Assessment], runs: Runs | None) -> list[Assessmen
     return [each for each in assessed if deciding.is_settled(each, runs.compared)]
 
 
-def without_functions(name: str, exercise: Exercise) -> Result:
-    return replace(unchecked(name, exercise), parts={})
-
-
 def decided(
     of_functions: Result,
     bench: Bench,
@@ -99,7 +97,12 @@ def decided(
         parts = unchecked("", bench.exercise).parts | of_functions.parts
         if of_functions.verdict == "wrong":
             return replace(of_functions, parts=parts)
-        return replace(of_functions, verdict="unchecked", parts=parts, findings=[*bench.code.problems, reason, *of_functions.findings])
+        return replace(
+            of_functions,
+            verdict="unchecked",
+            parts=parts,
+            findings=[*bench.code.problems, reason, *of_functions.findings],
+        )
     decision = deciding.Decision(bench.exercise, bench.code, runs.compared, assessed, counting, runs.failures)
     # Several values that one of the port's own functions gave are likely to have one cause.
     causes = {(match.port and match.port.calls) or match: match for match in reversed(decision.roots)}
