@@ -111,7 +111,7 @@ def compare(
         else:
             from pyport.scripts import finding_calls
 
-            handin = finding_calls.with_own_data(handin, Path(port))
+            handin = finding_calls.with_data(handin, Path(port), Path(reference))
             answer = partial(with_answers, sandbox=sandbox, progress=progress)
             exercise = finding_calls.answered(Path(reference), setup, tolerance, handin, runner, answer)
         result = judge(handin, exercise, runner, explain=explain, show_fix=True, progress=progress)

@@ -61,7 +61,15 @@ def judge(
         return result
 
 
-def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain: bool, show_fix: bool, progress: Callable[[str], object]) -> Result:
+def _judge(
+    handin: HandIn,
+    whole: Exercise,
+    runner: Runner,
+    draw: bool,
+    explain: bool,
+    show_fix: bool,
+    progress: Callable[[str], object],
+) -> Result:
     exercise = hiding.visible(whole)  # what is never given to the judge cannot be in its findings
     if handin.refusal:
         raise Refused(handin.refusal)
@@ -98,7 +106,14 @@ def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain:
 
 
 def _judge_program(
-    name: str, code: Code, exercise: Exercise, runner: Runner, seed: bytes, explain: bool, show_fix: bool, progress: Callable[[str], object]
+    name: str,
+    code: Code,
+    exercise: Exercise,
+    runner: Runner,
+    seed: bytes,
+    explain: bool,
+    show_fix: bool,
+    progress: Callable[[str], object],
 ) -> Result:
     """Against a script: first the whole run, then each function on the script's calls, then the top level."""
     from pyport.scripts import whole
@@ -109,7 +124,7 @@ def _judge_program(
         runs = whole.compare(bench, progress)
         dossier = gather(bench, draw=False)
         every = assessments(dossier)
-        scored = whole.settled(every, runs)
+        scored = whole.settled(every, runs, exercise)
         result = decide(name, dossier, scored) if scored else replace(unchecked(name, exercise), parts={})
         if any("fail" in each.statuses for each in scored):
             result, _ = _located(result, scored, bench, runner, show_fix)
@@ -130,7 +145,9 @@ def _finished(result: Result, bench: Bench, dossier: Dossier, explain: bool) -> 
     return with_code(result, bench.exercise, bench.code)
 
 
-def _located(result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool) -> tuple[Result, Mended]:
+def _located(
+    result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool
+) -> tuple[Result, Mended]:
     """The verdict stands, whatever happens here."""
     try:
         from pyport.locating.locator import Locator
@@ -144,6 +161,7 @@ def _located(result: Result, scored: list[Assessment], bench: Bench, runner: Run
     except Exception:
         bench.log += ["Locating failed:", *traceback.format_exc().splitlines()]
         return result, {}
+
 
 def _with_hidden_cases(result: Result, whole: Exercise, bench: Bench, dossier: Dossier, mended: Mended) -> Result:
     """This must be the last use of the session."""
@@ -182,4 +200,6 @@ def _read(handin: HandIn, exercise: Exercise) -> Code:
 def _is_the_reference(code: Code, exercise: Exercise) -> bool:
     originals = [exercise.sources.get(function.name, "") for function in exercise.functions if function.scored]
     texts = code.texts.values() if code.language == "octave" else ()
-    return bool(originals) and all(any(original and mfile.same_code(original, text) for text in texts) for original in originals)
+    return bool(originals) and all(
+        any(original and mfile.same_code(original, text) for text in texts) for original in originals
+    )

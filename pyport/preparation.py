@@ -36,6 +36,8 @@ def chosen_exercise(
             from pyport.exercises.ex1.definition import with_knowledge
 
             exercise = with_knowledge(exercise)
+        if exercise.script and (recorded := _recorded(exercise)):  # its parts are known only from its run
+            exercise = replace(exercise, functions=recorded.functions)
     if seed is not None and exercise.answered_by:
         warnings.warn(f"{_NOT_REDRAWN} A handout has only its recorded cases.", PyportWarning, stacklevel=3)
         seed = None
@@ -44,10 +46,10 @@ def chosen_exercise(
 
 def _with_points(exercise: Exercise, points: Mapping[str, float]) -> Exercise:
     scored = exercise.points
-    if exercise.script:  # its parts are known only after its run
+    if exercise.script:
         exercise = replace(exercise, script=replace(exercise.script, points=points))
     for name, amount in points.items():
-        if name not in scored and not exercise.script:
+        if name not in scored:
             raise PyportError(f"There is no part {name!r} to give points to. The parts are {', '.join(scored)}.")
         if not 0 <= amount < 1e300:
             raise PyportError(f"The points for {name} must be a number from 0 up.")
@@ -67,6 +69,10 @@ def answered_alone(exercise: Exercise, settings: Settings) -> Exercise:
 
 
 def _recorded(exercise: Exercise) -> Exercise | None:
+    if exercise.script:
+        from pyport.scripts import answering
+
+        return answering.recorded(exercise)
     return exercise if exercise.answered_by else answers.load(exercise, exercise.answers_file)
 
 
@@ -91,12 +97,12 @@ def with_answers(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str],
         seeded = with_answers(replace(exercise, unseeded=None), sandbox)
         _say_what_stays(seeded, with_answers(exercise.unseeded, sandbox))
         return seeded
+    if recorded := _recorded(exercise):
+        return recorded
     if exercise.script:
         from pyport.scripts.answering import with_run
 
         return with_run(exercise, sandbox, progress)
-    if recorded := _recorded(exercise):
-        return recorded
     need = "These cases have no recorded answers."
     if exercise.answers_file:
         state = "are stale, since the exercise has changed" if exercise.answers_file.exists() else "are missing"

@@ -51,6 +51,8 @@ def grade(
     )
     with planned(request) as plan, Sandbox(options) as sandbox:
         marker = Marker(with_answers(plan.exercise, sandbox), show_fix)
+        if marker.exercise.points != plan.exercise.points:
+            raise PyportError(f"The parts of a script come from its run. First run `pyport record {exercise}`.")
         with Store(request.out) as store:
             plan.require_current(store)
             judged, checked = Run(marker, sandbox, store, plan.before).everyone(plan.students, jobs)

@@ -27,7 +27,8 @@ def key(exercise: Exercise) -> str:
         return exercise.recorded_as
     data = {name: hashlib.sha256(b.replace(b"\r\n", b"\n")).hexdigest() for name, b in exercise.data.items()}
     calls = [[f.name, case.source] for f in exercise.functions for case in f.cases]
-    basis = json.dumps([dict(exercise.sources), data, exercise.setup, calls], sort_keys=True)
+    script = [exercise.script.file, exercise.script.source, exercise.script.only] if exercise.script else []
+    basis = json.dumps([dict(exercise.sources), data, exercise.setup, calls, *script], sort_keys=True)
     return hashlib.sha256(basis.encode()).hexdigest()
 
 

@@ -51,6 +51,8 @@ def handout(
     whole, folder = chosen_exercise(exercise), Path(out)
     if whole.answered_by:
         raise PyportError(f"{exercise} is a handout already. Give the exercise that it was made from.")
+    if whole.script:
+        raise PyportError("A handout needs an exercise that lists its functions and calls, not one made of a script.")
     earlier = _earlier_files(folder)
     whole = answered_alone(whole, Settings(trust=trust, limits=Limits(timeout)))
     whole = replace(whole, withheld=whole.withheld or not reference)

@@ -14,16 +14,20 @@ from pyport.sandbox.host import Sandbox
 from pyport.scripts import cases, transcript
 
 
+def recorded(exercise: Exercise) -> Exercise | None:
+    file = exercise.answers_file
+    run = transcript.load(exercise, file.with_name(transcript.FILE)) if file else None
+    return cases.answered(exercise, run, "recorded") if run else None
+
+
 def with_run(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], object]) -> Exercise:
-    recorded = exercise.answers_file and exercise.answers_file.with_name(transcript.FILE)
-    if recorded and (run := transcript.load(exercise, recorded)):
-        return cases.answered(exercise, run, "recorded")
+    """Where there is no recording."""
     cached = cache_folder() / "runs" / f"{transcript.key(exercise)}.npz"
     if not (sandbox.settings.trust and answers.reaches_out(exercise)) and (run := transcript.load(exercise, cached)):
         cache.mark_used(cached)
         return cases.answered(exercise, run, "recorded")
-    missing = f"The run in {recorded} is missing or stale; `pyport record` makes it, with Octave."
-    require_octave(missing if recorded else "The script has to be run once.")
+    missing = f"The exercise's {transcript.FILE} is missing or stale; `pyport record` makes it, with Octave."
+    require_octave(missing if exercise.answers_file else "The script has to be run once.")
     from pyport.scripts import recording
 
     live = recording.record(exercise, sandbox, progress)

@@ -11,7 +11,7 @@ from pyport.findings.notes import DIFFERENCES
 from pyport.handin.code import Code
 from pyport.result import Finding, Place, Result, Row, Status, Verdict
 from pyport.running.model import Failure
-from pyport.scripts import table
+from pyport.scripts import octave_flow, table
 from pyport.scripts.flow import OPTIMISERS, RANDOM
 from pyport.scripts.matching import Match
 from pyport.scripts.weighing import Comparison
@@ -30,16 +30,22 @@ def has_counterpart(assessed: Assessment) -> bool:
     )
 
 
-def is_settled(assessed: Assessment, compared: Comparison) -> bool:
+def is_settled(assessed: Assessment, compared: Comparison, exercise: Exercise) -> bool:
     """If it fails whenever we call it, but gives Octave's numbers when its author does, then we call it wrongly."""
-    trial = assessed.evidence and assessed.evidence.trial
+    trial = assessed.evidence.trial if assessed.evidence else None
     if assessed.unchecked or not has_counterpart(assessed):
         return False
     if assessed.right or assessed.blank or trial is None:
         return True
+    if _optimises(assessed, exercise):
+        return False  # where an optimiser stops cannot make a port wrong
     heirs = _heirs(assessed, compared)
     is_never_right = not any(all(trial.right([case])) for case in trial.cases)
     return not (is_never_right and any(m in compared.substance for m in heirs) and not any(m.differs for m in heirs))
+
+
+def _optimises(assessed: Assessment, exercise: Exercise) -> bool:
+    return bool(octave_flow.words_behind(assessed.function.name, exercise.sources) & OPTIMISERS)
 
 
 def _heirs(assessed: Assessment, compared: Comparison) -> list[Match]:
@@ -70,7 +76,7 @@ class Decision:
         obstacles, shortfalls = list(self._obstacles()), list(self._shortfalls())
         notes = [*(each for each in found if each.note), *self._notes()]
         verdict: Verdict = "equivalent" if any(each.code in DIFFERENCES for each in notes) else "faithful"
-        if any(each.blank for each in self.settled) and not any(each.wrong for each in self.settled):
+        if any(each.blank for each in self.settled):
             verdict = "unfinished"
         elif any(each.wrong for each in self.settled) or self.compared.faults or self._crash():
             verdict = "wrong"
@@ -132,7 +138,8 @@ class Decision:
         for each in self.assessed:
             heirs = [m for v, m in self.compared.matches.items() if each.function.name in v.words]
             is_borne_out = any(m in self.compared.substance for m in heirs)
-            is_borne_out &= all(m.agrees for m in heirs if m in self.compared.results and m.excuse != "random")
+            excused = ("random", "optimiser") if _optimises(each, self.exercise) else ("random",)
+            is_borne_out &= all(m.agrees for m in heirs if m in self.compared.results and m.excuse not in excused)
             if has_counterpart(each) and each not in self.settled and not is_borne_out:
                 assert each.evidence
                 why = f"{each.evidence.name} could not be called as its author means it, and the runs do not settle it."

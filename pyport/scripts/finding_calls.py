@@ -1,5 +1,7 @@
 """The exercise for a `compare` that was given no call."""
 
+import os
+import posixpath
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -49,14 +51,16 @@ def _sources(file: Path, signature: mfile.Signature, handin: HandIn, runner: Run
     yield from filter(None, [script])
 
 
-def with_own_data(handin: HandIn, path: Path) -> HandIn:
-    """A single file gets the data files that it names, from its own folder or one below."""
-    if not path.is_file():
-        return handin
+def with_data(handin: HandIn, port: Path, original: Path) -> HandIn:
+    """With the data files that its code names: those beside it or a folder below, or else beside the original."""
     code, data = b"\n".join((handin.code | handin.library).values()), dict(handin.data)
-    for file in sorted([*path.parent.glob("*/*"), *path.parent.glob("*")], key=lambda file: -len(file.parts)):
-        is_named = file.suffix.lower() in DATA_SUFFIXES and file.name.encode(errors="replace") in code
-        is_near = file.parent == path.parent or file.parent.name.encode(errors="replace") in code
-        if is_named and is_near and file.is_file() and file.stat().st_size + sum(map(len, data.values())) <= MAX_DATA:
+
+    def is_named(file: Path) -> bool:
+        return os.fsencode(file.name) in code
+
+    folders = [port.parent, *filter(is_named, sorted(port.parent.glob("*/")))] if port.is_file() else []
+    for file in (file for folder in (*folders, original.parent) for file in sorted(folder.glob("*"))):
+        is_new = file.name not in map(posixpath.basename, data) and file.suffix.lower() in DATA_SUFFIXES
+        if is_new and is_named(file) and file.is_file() and file.stat().st_size + sum(map(len, data.values())) <= MAX_DATA:
             data[file.name] = file.read_bytes()
     return replace(handin, data=data)

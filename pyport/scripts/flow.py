@@ -74,7 +74,7 @@ class Value:
     @property
     def place(self) -> Place:
         computing = [action for action in self.actions if action.computes or action.calls]
-        return (computing or self.actions or [self.statement])[0].place
+        return (computing or self.actions)[0].place if self.actions else self.statement.place
 
     @property
     def variable(self) -> str:

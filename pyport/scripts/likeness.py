@@ -63,6 +63,9 @@ def same(ours: Numbers, theirs: Numbers, tolerance: Tolerance, floor: float = 0)
 
 
 def counts_from_zero(ours: Numbers, theirs: Numbers) -> bool:
+    """A mask that picks the same elements does so too."""
+    if ours.array.dtype.kind == "b" and not is_sample(ours) and size(ours) > size(theirs):
+        return np.array_equal(np.flatnonzero(ours.array.T) + 1, theirs.array.ravel())
     return is_whole(theirs) and any(
         (_whole_part(each * 1.0 + 1 == theirs.array, theirs)).all() for each in layouts(ours, theirs)
     )

@@ -32,18 +32,15 @@ def rows(compared: Comparison, tolerance: Tolerance, missing: Collection[Match])
     grouped: dict[tuple[object, ...], list[Match]] = {}
     for value, match in compared.matches.items():
         is_log = value.line and not any(action.prints for action in value.actions)
-        if match.agrees or match.differs or not (is_log or (value.line and not value.is_computed)):
+        is_minor = is_log or (not value.is_computed and (value.line or "." in value.name))
+        if match.agrees or match.differs or not is_minor:
             grouped.setdefault((value.name or value.statement.place,), []).append(match)
     for matches in grouped.values():
         lasting = [m for m in matches if m.agrees or m.differs or m in compared.results or m is matches[-1]]
         worst = max(reversed(lasting), key=lambda m: (m in compared.faults, m.differs, m in missing, m.agrees))
         worst = next((match for match in lasting if match in compared.faults), worst)
         yield _row(worst, tolerance, _count(worst, matches))
-    used = {parent for value in compared.port.values for parent in value.parents if not value.line}
-    paired = {match.port for match in compared.matches.values()}
-    spare = [v for v in compared.port.variables if v not in used | paired and v.is_computed and "." not in v.name]
-    names = {value.name for value in paired if value} | {SHOWN}
-    for value in list({v.name: v for v in spare if v.name not in names}.values())[:_MOST_OF_THE_PORT]:
+    for value in list({value.variable: value for value in compared.spare}.values())[:_MOST_OF_THE_PORT]:
         yield Row("no counterpart", "variable", "", Place(), value.name, value.place)
 
 
@@ -79,7 +76,8 @@ def difference(match: Match, tolerance: Tolerance) -> comparison.Difference | No
         return None
     laid_out = next(likeness.layouts(ours, theirs), None)
     if laid_out is None:
-        return comparison.Difference("", *(f"size {'x'.join(map(str, n.shape)) or 1}" for n in (ours, theirs)))
+        actual, expected = (f"of size {'x'.join(map(str, each.shape)) or 1}" for each in (ours, theirs))
+        return comparison.Difference("", actual, expected)
     rtol = tolerance_for(match.original, tolerance).rtol
     near = Tolerance(rtol, rtol / 10 * likeness.magnitude(theirs))
     found = comparison.difference(np.asarray(laid_out), theirs.array, near)

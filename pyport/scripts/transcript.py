@@ -1,6 +1,5 @@
 """What Octave reported of a script's run: kept as a file under a key of all that it rests on, and read as a Run."""
 
-import hashlib
 import json
 import re
 import zipfile
@@ -34,10 +33,7 @@ class Transcript:
 
 
 def key(exercise: Exercise) -> str:
-    script = exercise.script
-    assert script
-    basis = [FORMAT, answers.key(replace(exercise, functions=())), script.file, script.source, script.only]
-    return hashlib.sha256(json.dumps(basis).encode()).hexdigest()
+    return f"{answers.key(replace(exercise, functions=()))}-{FORMAT}"
 
 
 def save(exercise: Exercise, transcript: Transcript, file: Path) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
+from pyport.guest.narrating import SHOWN
 from pyport.scripts import likeness
 from pyport.scripts.flow import OPTIMISERS, RANDOM, Flow, Value
 from pyport.scripts.line_matching import LineMatcher
@@ -92,19 +93,15 @@ class Comparison:
     @cached_property
     def faults(self) -> list[Match]:
         """The differences that are results or lead to one that differs, in the order in which the port has them."""
-        printed = {parent for value in self.original.lines for parent in value.parents}
-        differing = [match for match in self.matches.values() if match.differs]
-        harmful = [m for m in differing if m in self.results and not m.original.words & OPTIMISERS]
-        lost = [m.original for m in self.results if not (m.agrees or m.excuse or m.port)]
-        for match in differing:
-            value = match.original
-            leads_to_loss = any(value in each.ancestors for each in lost) and _is_same_size(match)
-            if (
-                leads_to_loss
-                and not value.words & OPTIMISERS
-                and (value in printed or not self._has_agreeing_heir(value))
-            ):
-                harmful.append(match)
+        differing = [m for m in self.matches.values() if m.differs and not m.original.words & OPTIMISERS]
+        lost = [match.original for match in self.results if not match.agrees]
+        harmful = [
+            match
+            for match in differing
+            if match in self.results
+            or (_is_same_size(match) and not self._has_agreeing_heir(match.original) and self._lasts(match)
+                and any(match.original in each.ancestors for each in lost))
+        ]
         causes = {each for match in harmful for each in self.behind(match) if each.differs and self._may_harm(each)}
         order = {value: k for k, value in enumerate(self.port.values)}
         return sorted({*harmful, *causes}, key=lambda match: order[match.port or match.original])
@@ -113,7 +110,7 @@ class Comparison:
         return _is_same_size(match) or not self._has_agreeing_heir(match.original)
 
     def _has_agreeing_heir(self, value: Value) -> bool:
-        return any(value in each.original.ancestors for each in self.substance)
+        return any(value in each.original.ancestors for each in self.substance if each.remark != ABOUT)
 
     def roots(self, among: Iterable[Match]) -> list[Match]:
         """Those that follow from no other. Within a loop, where each may feed the other, the first line counts."""
@@ -163,7 +160,27 @@ class Comparison:
                 known[value] = bool((match and match.agrees) or is_free or is_given or not value.is_computed)
             return known[value]
 
-        return [match for match in self.results if not match.differs and not is_vouched(match.original)]
+        def is_shown(match: Match) -> bool:
+            return bool(match.original.line or match.original.is_displayed)
+
+        # Beside what a script prints, a port may leave out the rest, unless it has something else in its place.
+        sizes = {likeness.size(value.numbers) for value in self.spare if value.numbers}
+        wanted = [
+            match
+            for match in self.results
+            if is_shown(match) or not any(map(is_shown, self.results))
+            or (match.original.numbers and likeness.size(match.original.numbers) in sizes)
+        ]
+        return [match for match in wanted if not match.differs and not is_vouched(match.original)]
+
+    @cached_property
+    def spare(self) -> list[Value]:
+        """What the port computes and leaves alone, and the script does not have."""
+        used = {parent for value in self.port.values for parent in value.parents if any(a.sets for a in value.actions)}
+        paired = {match.port for match in self.matches.values()}
+        names = {value.variable for value in paired if value} | {SHOWN}
+        left = (value for value in self.port.variables if value not in used and value.variable not in names)
+        return [value for value in left if value.is_computed and not value.words & (RANDOM | OPTIMISERS)]
 
 
 def _is_same_size(match: Match) -> bool:

@@ -75,11 +75,11 @@ def compare(bench: Bench, progress: Callable[[str], object]) -> Runs | None:
     return Runs(Comparison(*flows, positions, exercise.tolerance, script.run.stop is not None), failures, is_quick)
 
 
-def settled(assessed: Sequence[Assessment], runs: Runs | None) -> list[Assessment]:
+def settled(assessed: Sequence[Assessment], runs: Runs | None, exercise: Exercise) -> list[Assessment]:
     """The functions whose own verdict counts."""
     if runs is None:
         return [each for each in assessed if deciding.has_counterpart(each) and not each.unchecked]
-    return [each for each in assessed if deciding.is_settled(each, runs.compared)]
+    return [each for each in assessed if deciding.is_settled(each, runs.compared, exercise)]
 
 
 def decided(

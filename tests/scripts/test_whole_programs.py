@@ -1,0 +1,247 @@
+"""A whole port against a whole script, with no set-up. Every expected number is Octave's."""
+
+import json
+import shutil
+import textwrap
+from pathlib import Path
+
+import pytest
+from support import NUMPY, ROOT, command, notebook, write
+
+import pyport
+from pyport.cli import main
+
+CASES = Path(__file__).with_name("cases")
+SAMPLE, ARRAY = "x = [1 2 4 8.5];\n", "x = np.array([1, 2, 4, 8.5])\n"
+
+
+@pytest.fixture
+def compare(tmp_path):
+    def run(octave, python, files=(), **options):
+        write(tmp_path, {"run.m": textwrap.dedent(octave), "run.py": NUMPY + textwrap.dedent(python), **dict(files)})
+        result = pyport.compare(tmp_path / "run.m", tmp_path / "run.py", **options)
+        assert "internal-error" not in [each.code for each in result.findings], result.log
+        return result
+
+    return run
+
+
+def first(result):
+    return next((each.code, each.place.line) for each in result.findings if not each.note)
+
+
+def status(result, name):
+    return next(row.status for row in result.rows if row.original == name)
+
+
+@pytest.mark.parametrize("case", json.loads((CASES / "cases.json").read_text()), ids=lambda case: case["why"])
+def test_each_case(case, monkeypatch, capsys):
+    monkeypatch.chdir(CASES / case["folder"])
+    main([*case["args"], "--json"])
+    result = json.loads(capsys.readouterr().out)
+    assert result["verdict"] in case["verdict"]
+    if "lines" in case:
+        found = result["findings"][0]
+        assert (found["line"] in case["lines"], found["located"]) == (True, "proved")
+        assert found["file"] == case.get("file", found["file"])
+
+
+WRONG = {
+    "under another name, printed in other words": (
+        SAMPLE + "s = std(x);\nfprintf('Spread %f\\n', s);",
+        ARRAY + "deviation = x.std()\nprint('sd:', deviation)",
+        4,
+    ),
+    "only in the printing": (
+        SAMPLE + "m = mean(x);\nfprintf('Half %.4f\\n', m / 2);",
+        ARRAY + "m = x.mean()\nprint('Half %.4f' % (m // 2))",
+        4,
+    ),
+    "a constant mistyped": (
+        "g = 9.81;\nt = sqrt(2 * 10 / g)",
+        "g = 9.18\nt = np.sqrt(2 * 10 / g)\nprint(t)",
+        2,
+    ),
+    "a count off by one": (SAMPLE + "n = numel(find(x > 1))", ARRAY + "n = np.sum(x > 2)", 3),
+    "a range one short": ("t = 0:0.25:2;\ny = sum(sin(t))", "t = np.arange(0, 2, 0.25)\ny = np.sum(np.sin(t))", 2),
+    "two results swapped": (
+        SAMPLE + "a = mean(x) / 7;\nb = std(x);",
+        ARRAY + "b, a = x.mean() / 7, x.std(ddof=1)",
+        3,
+    ),
+    "a tiny value": ("h = 6.6e-34;\nx = 3;\ne = h * x", "h = 6.6e-34\nx = 3\ne = h / x", 4),
+    "a position used as if from 1": (
+        SAMPLE + "[~, k] = max(x);\nt = k * 0.37",
+        ARRAY + "k = np.argmax(x)\nt = k * 0.37",
+        3,
+    ),
+    "beside random draws": (
+        SAMPLE + "r = rand(3, 1);\ns = std(x)",
+        ARRAY + "r = np.random.rand(3)\ns = x.std()",
+        4,
+    ),
+    "in main()": (
+        SAMPLE + "s = std(x)",
+        f"def main():\n    {ARRAY}    s = x.std()\n    print(s)\nif __name__ == '__main__':\n    main()",
+        4,
+    ),
+    "a crash": (SAMPLE + "s = x(4) / 3", ARRAY + "s = x[4] / 3", 3),
+    "one element of a large array": (
+        "A = sin((1:300)' * (1:100));\nB = A + 1;",
+        "A = np.sin(np.outer(np.arange(1, 301), np.arange(1, 101)))\nB = A + 1 + (A == A[7, 3])",
+        3,
+    ),
+}
+
+
+@pytest.mark.parametrize("why", WRONG)
+def test_a_wrong_port_is_wrong_on_its_line(compare, why):
+    octave, python, line = WRONG[why]
+    result = compare(octave, python)
+    assert (result.verdict, first(result)[1]) == ("wrong", line)
+
+
+RIGHT = {
+    "other names, found by value": (SAMPLE + "s = std(x)", ARRAY + "deviation = x.std(ddof=1)"),
+    "only printed": (SAMPLE + "s = std(x);", ARRAY + "print('%.5f' % x.std(ddof=1))"),
+    "random draws": (
+        SAMPLE + "r = x + randn(1, 4);\nm = mean(r)\ns = std(x)",
+        ARRAY + "r = x + np.random.default_rng().normal(size=4)\nm = r.mean()\nprint(m)\ns = x.std(ddof=1)",
+    ),
+    "the clock": (
+        SAMPLE + "tic;\ns = std(x)\nt = toc;\nfprintf('%f s\\n', t);",
+        f"import time\n{ARRAY}t0 = time.time()\ns = x.std(ddof=1)\nt = time.time() - t0\nprint(t, 's')",
+    ),
+    "a residual of rounding error": (
+        "A = [4 1.3; 1.7 3];\nb = [1; 2];\nx = A \\ b\nr = norm(A * x - b + 1e-16)",
+        "A = np.array([[4, 1.3], [1.7, 3]])\nb = np.array([1, 2])\nx = np.linalg.inv(A) @ b\nr = np.linalg.norm(A @ x - b)",
+    ),
+    "eigenvectors": (
+        "A = [2 1; 1 3.5];\n[V, D] = eig(A)",
+        "A = np.array([[2, 1], [1, 3.5]])\nD, V = np.linalg.eigh(A)\nV = -V",
+    ),
+    "steps taken otherwise": (
+        SAMPLE + "d = x - mean(x);\nd = d .^ 2;\nd = sum(d) / 3",
+        ARRAY + "d = (x - x.mean()) ** 2 / 3\nd = d.sum()",
+    ),
+    "a printed position and counter": (
+        SAMPLE + "[m, k] = min(cos(x));\nfprintf('%f at %d\\n', m, k);\nfor i = 1:2\n  fprintf('Row %d: %f\\n', i, x(i) / 7);\nend",
+        ARRAY + "k = np.argmin(np.cos(x))\nm = np.cos(x)[k]\nprint(m, 'at', k)\nfor i in range(2):\n    print(f'Row {i}: {x[i] / 7}')",
+    ),
+    "another optimiser": (
+        SAMPLE + "s = std(x)\nbest = fminsearch(@(c) sum(abs(x - c) .^ 1.5), 0)",
+        f"from scipy.optimize import minimize\n{ARRAY}s = x.std(ddof=1)\nbest = minimize(lambda c: sum(abs(x - c) ** 1.5), 0).x",
+    ),
+    "functions at the script's end, as in MATLAB": (
+        SAMPLE + "y = twice(x) / 7\nfunction r = twice(v)\n  r = 2 * v;\nend",
+        f"def twice(v):\n    return 2 * v\n{ARRAY}y = twice(x) / 7",
+    ),
+    "a function as the driver": (
+        f"function run()\n{SAMPLE}s = std(x)\nend",
+        ARRAY + "s = x.std(ddof=1)",
+    ),
+    "figures, pauses and a histogram's counts": (
+        "clear all; close all; clc\n" + SAMPLE + "figure; hist(x); set(gca, 'x', 1); pause;\nn = hist(x, 3) / 7\nexit",
+        ARRAY + "n = np.histogram(x, 3)[0] / 7",
+    ),
+}
+
+
+@pytest.mark.parametrize("why", RIGHT)
+def test_a_right_port_passes(compare, why):
+    result = compare(*RIGHT[why])
+    assert result.passed, result.findings
+
+
+def test_a_port_that_does_half_the_work_or_only_prints_the_answer_does_not_pass(compare):
+    result = compare(SAMPLE + "s = std(x)\nr = norm(x)", ARRAY + "s = x.std(ddof=1)")
+    assert (result.verdict, first(result)[0], status(result, "r")) == ("partial", "results-missing", "no counterpart")
+    assert compare(SAMPLE + "fprintf('%.4f\\n', std(x));", "print('3.3260')").verdict == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("octave", "python"),
+    [("x = 3;\nplot(x);", "x = 3"), ("m = mean(rand(9, 1))", "m = np.random.rand(9).mean()"), ("", "")],
+)
+def test_without_anything_of_substance_it_is_unchecked(compare, octave, python):
+    result = compare(octave, python)
+    assert (result.verdict, first(result)[0]) == ("unchecked", "nothing-compared")
+
+
+def test_what_came_before_the_original_stopped_is_judged(compare):
+    octave, files = SAMPLE + "s = std(x)\ny = broken(x);\nz = 2", {"broken.m": "function y = broken(x)\ny = x(9);\nend"}
+    result = compare(octave, ARRAY + "s = x.std(ddof=1)\ns = 0", files)
+    stop = next(each for each in result.findings if each.code == "original-stopped")
+    assert (result.verdict, "broken.m, line 2" in stop.message) == ("equivalent", True)
+    assert compare(octave, ARRAY + "s = x.std()", files).verdict == "wrong"
+    assert compare("x = [1 2;\ny = (", ARRAY).verdict == "unchecked"
+
+
+def test_an_absent_package_is_not_the_ports_fault(compare):
+    result = compare(SAMPLE + "s = std(x)", f"import no_such_package as n\n{ARRAY}s = n.std(x)")
+    assert (result.verdict, first(result)[0]) == ("unchecked", "missing-package")
+
+
+def test_calls_through_an_optimiser_show_what_the_script_itself_hides(compare):
+    octave = "c = bowl([0; 0])\nbest = fminunc(@bowl, [0; 0]);"
+    bowl = {"bowl.m": "function c = bowl(t)\nc = (t(1) - 1.2345) ^ 2 + 3 * t(2) ^ 2 + t(2);\nend"}
+    python = "def bowl(t):\n    return (t[0] - 1.2345) ** 2 + 3 * t[1] ** 2 - t[1]\nc = bowl(np.zeros(2))"
+    result = compare(octave, python, bowl)
+    assert (result.verdict, first(result)[1], status(result, "c")) == ("wrong", 3, "agrees")
+
+
+def test_a_notebook_a_folder_and_a_repeat_without_octave(tmp_path, request):
+    cells = notebook(NUMPY + "x = np.loadtxt('data/x.txt')", "m = x.mean()\ns = x.std()\ns")
+    files = {"port/other.py": "y = 1", "port/run.ipynb": cells, "x.txt": "1 2 4 8.5"}
+    write(tmp_path, {"run.m": "x = load('x.txt');\ns = std(x)", **files})
+    live = pyport.compare(tmp_path / "run.m", tmp_path / "port/run.ipynb")
+    request.getfixturevalue("no_octave")
+    again = pyport.compare(tmp_path / "run.m", tmp_path / "port")
+    for result in (live, again):
+        found = result.findings[0]
+        assert (found.code, found.place.cell, found.place.line) == ("population-std", 3, 2)
+        assert found.fix[0].new == ("s = x.std(ddof=1)",)
+    assert (live.answered_by.endswith("(live)"), again.answered_by.endswith("(recorded)")) == (True, True)
+    write(tmp_path, {"x.txt": "1 2 4 9"})
+    with pytest.raises(pyport.PyportError, match="Octave"):
+        pyport.compare(tmp_path / "run.m", tmp_path / "port")
+
+
+SPREAD = "function s = spread(x)\ns = std(x);\nend\n"
+SOURCES = {
+    "the tests in spread.m": {"spread.m": SPREAD + "%!shared v\n%! v = [1 5];\n%!assert (spread (v), 0)\n%!error spread ()"},
+    "demo.m": {"demo.m": "disp(spread([1 2 4]))"},
+    "spread.py": {},
+}
+
+
+@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize(("ddof", "passed"), [(1, True), (0, False)])
+def test_a_function_needs_no_call(tmp_path, source, ddof, passed):
+    python = f"{NUMPY}def spread(x):\n    return np.std(x, ddof={ddof})\nprint(spread(np.array([3, 1, 7])))"
+    write(tmp_path, {"spread.m": SPREAD, "spread.py": python} | SOURCES[source])
+    result = pyport.compare(tmp_path / "spread.m", tmp_path / "spread.py")
+    assert (result.passed, result.findings[-1].message) == (passed, f"The calls were taken from {source}.")
+
+
+def test_with_no_call_anywhere_it_asks_for_one(tmp_path):
+    write(tmp_path, {"spread.m": SPREAD, "spread.py": "def spread(x):\n    return x"})
+    with pytest.raises(pyport.PyportError, match="--call"):
+        pyport.compare(tmp_path / "spread.m", tmp_path / "spread.py")
+
+
+def test_an_exercise_of_two_lines_grades_a_class_without_octave(tmp_path, request):
+    folder = shutil.copytree(ROOT / "examples/ex2", tmp_path / "exercise")
+    slip = (folder / "ex2.py").read_text()
+    write(folder, {"exercise.toml": 'format = 1\nscript = "ex2.m"\n'})
+    write(tmp_path, {"class/a.py": slip, "class/b.py": slip.replace("std(axis=0)", "std(axis=0, ddof=1)")})
+    assert pyport.record(folder)[0].name == "run.npz"
+    request.getfixturevalue("no_octave")
+    pyport.grade(tmp_path / "class", tmp_path / "out", exercise=folder, points={"script": 3})
+    students = json.loads((tmp_path / "out/results.json").read_text())["students"]
+    assert [(each["verdict"], each["score"]) for each in students] == [("wrong", 2), ("equivalent", 5)]
+
+
+def test_the_worked_example_is_what_happens():
+    shown = (ROOT / "docs/comparing.md").read_text().split("$ pyport compare ex2.m ex2.py\n")[1].split("Compared with")[0]
+    assert command("compare", "ex2.m", "ex2.py", cwd=ROOT / "examples/ex2").stdout.startswith(shown)
