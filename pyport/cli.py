@@ -128,6 +128,8 @@ def _report(result: Result, form: str, html: Path | None, strict: bool, explain:
 
 
 def _check(form: str, html: Path | None, strict: bool, **options: Any) -> int:
+    if options["show_hidden"] and form == "gradescope":
+        raise PyportError("Gradescope's output goes to students, so it cannot be combined with --show-hidden.")
     return _report(pyport.check(draw=bool(html), **options), form, html, strict, options["explain"])
 
 
@@ -168,6 +170,8 @@ def _confinement() -> int:
 def _record(**options: Any) -> int:
     for file in pyport.record(**options):
         _say(f"Wrote {file}")
+    sys.stdout.flush()
+    _say(pyport.review(**options))
     return PASSED
 
 

@@ -61,6 +61,11 @@ def with_data(handin: HandIn, port: Path, original: Path) -> HandIn:
     folders = [port.parent, *filter(is_named, sorted(port.parent.glob("*/")))] if port.is_file() else []
     for file in (file for folder in (*folders, original.parent) for file in sorted(folder.glob("*"))):
         is_new = file.name not in map(posixpath.basename, data) and file.suffix.lower() in DATA_SUFFIXES
-        if is_new and is_named(file) and file.is_file() and file.stat().st_size + sum(map(len, data.values())) <= MAX_DATA:
+        if (
+            is_new
+            and is_named(file)
+            and file.is_file()
+            and file.stat().st_size + sum(map(len, data.values())) <= MAX_DATA
+        ):
             data[file.name] = file.read_bytes()
     return replace(handin, data=data)

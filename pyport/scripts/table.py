@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from pyport.guest.narrating import SHOWN
 from pyport.result import Place, Row
 from pyport.scripts import likeness
 from pyport.scripts.flow import Value

@@ -99,8 +99,12 @@ class Comparison:
             match
             for match in differing
             if match in self.results
-            or (_is_same_size(match) and not self._has_agreeing_heir(match.original) and self._lasts(match)
-                and any(match.original in each.ancestors for each in lost))
+            or (
+                _is_same_size(match)
+                and not self._has_agreeing_heir(match.original)
+                and self._lasts(match)
+                and any(match.original in each.ancestors for each in lost)
+            )
         ]
         causes = {each for match in harmful for each in self.behind(match) if each.differs and self._may_harm(each)}
         order = {value: k for k, value in enumerate(self.port.values)}
@@ -168,7 +172,8 @@ class Comparison:
         wanted = [
             match
             for match in self.results
-            if is_shown(match) or not any(map(is_shown, self.results))
+            if is_shown(match)
+            or not any(map(is_shown, self.results))
             or (match.original.numbers and likeness.size(match.original.numbers) in sizes)
         ]
         return [match for match in wanted if not match.differs and not is_vouched(match.original)]

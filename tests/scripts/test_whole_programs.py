@@ -125,8 +125,10 @@ RIGHT = {
         ARRAY + "d = (x - x.mean()) ** 2 / 3\nd = d.sum()",
     ),
     "a printed position and counter": (
-        SAMPLE + "[m, k] = min(cos(x));\nfprintf('%f at %d\\n', m, k);\nfor i = 1:2\n  fprintf('Row %d: %f\\n', i, x(i) / 7);\nend",
-        ARRAY + "k = np.argmin(np.cos(x))\nm = np.cos(x)[k]\nprint(m, 'at', k)\nfor i in range(2):\n    print(f'Row {i}: {x[i] / 7}')",
+        SAMPLE
+        + "[m, k] = min(cos(x));\nfprintf('%f at %d\\n', m, k);\nfor i = 1:2\n  fprintf('Row %d: %f\\n', i, x(i) / 7);\nend",
+        ARRAY
+        + "k = np.argmin(np.cos(x))\nm = np.cos(x)[k]\nprint(m, 'at', k)\nfor i in range(2):\n    print(f'Row {i}: {x[i] / 7}')",
     ),
     "another optimiser": (
         SAMPLE + "s = std(x)\nbest = fminsearch(@(c) sum(abs(x - c) .^ 1.5), 0)",
@@ -209,7 +211,9 @@ def test_a_notebook_a_folder_and_a_repeat_without_octave(tmp_path, request):
 
 SPREAD = "function s = spread(x)\ns = std(x);\nend\n"
 SOURCES = {
-    "the tests in spread.m": {"spread.m": SPREAD + "%!shared v\n%! v = [1 5];\n%!assert (spread (v), 0)\n%!error spread ()"},
+    "the tests in spread.m": {
+        "spread.m": SPREAD + "%!shared v\n%! v = [1 5];\n%!assert (spread (v), 0)\n%!error spread ()"
+    },
     "demo.m": {"demo.m": "disp(spread([1 2 4]))"},
     "spread.py": {},
 }
@@ -243,5 +247,7 @@ def test_an_exercise_of_two_lines_grades_a_class_without_octave(tmp_path, reques
 
 
 def test_the_worked_example_is_what_happens():
-    shown = (ROOT / "docs/comparing.md").read_text().split("$ pyport compare ex2.m ex2.py\n")[1].split("Compared with")[0]
+    shown = (
+        (ROOT / "docs/comparing.md").read_text().split("$ pyport compare ex2.m ex2.py\n")[1].split("Compared with")[0]
+    )
     assert command("compare", "ex2.m", "ex2.py", cwd=ROOT / "examples/ex2").stdout.startswith(shown)
