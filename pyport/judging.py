@@ -61,7 +61,10 @@ def judge(
         return result
 
 
-<<<<<<< HEAD
+def unjudged(handin: HandIn, exercise: Exercise, reason: Finding) -> Result:
+    return with_files(unchecked(handin.name, exercise, reason), handin)
+
+
 def _judge(
     handin: HandIn,
     whole: Exercise,
@@ -71,13 +74,6 @@ def _judge(
     show_fix: bool,
     progress: Callable[[str], object],
 ) -> Result:
-=======
-def unjudged(handin: HandIn, exercise: Exercise, reason: Finding) -> Result:
-    return with_files(unchecked(handin.name, exercise, reason), handin)
-
-
-def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain: bool, show_fix: bool) -> Result:
->>>>>>> main
     exercise = hiding.visible(whole)  # what is never given to the judge cannot be in its findings
     if handin.refusal:
         raise Refused(handin.refusal)
@@ -135,7 +131,7 @@ def _judge_program(
         scored = whole.settled(every, runs, exercise)
         result = decide(name, dossier, scored) if scored else replace(unchecked(name, exercise), parts={})
         if any("fail" in each.statuses for each in scored):
-            result, _ = _located(result, scored, bench, runner, show_fix)
+            result, _ = _located(result, scored, bench, runner, show_fix, False)
     narrow = partial(judge, runner=runner, show_fix=show_fix)
     return _finished(whole.decided(result, bench, runs, every, scored, runner.replies, narrow), bench, dossier, explain)
 
@@ -154,11 +150,7 @@ def _finished(result: Result, bench: Bench, dossier: Dossier, explain: bool) -> 
 
 
 def _located(
-<<<<<<< HEAD
-    result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool
-=======
     result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool, draw: bool
->>>>>>> main
 ) -> tuple[Result, Mended]:
     """The verdict stands, whatever happens here."""
     try:

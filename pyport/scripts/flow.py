@@ -89,6 +89,11 @@ class Value:
         return frozenset().union(*(action.calls for action in self.actions))
 
     @property
+    def is_log(self) -> bool:
+        """Whether it is a line that some function printed on its way, as an optimiser does."""
+        return self.line is not None and not any(action.prints for action in self.actions)
+
+    @property
     def is_computed(self) -> bool:
         """Whether it is more than a constant, data, or a part of those."""
         return any(action.computes or action.calls for each in (self, *self.ancestors) for action in each.actions)

@@ -39,7 +39,7 @@ class LineMatcher:
             matches[value] = self._match(value, twin if twin and _is_as_long(twin, value) else None, alike[:50])
         self._pair_in_order(matches)
         for match in matches.values():
-            if match.port is None and not match.excuse:
+            if match.port is None and not match.original.is_log:
                 match.port = self._holder(match.original)
                 match.agrees = match.port is not None
         return matches
@@ -58,7 +58,7 @@ class LineMatcher:
         for other in [twin] if twin else [each for each in alike if _label(value) and _is_as_long(each, value)]:
             if (remark := self._remark(value, other)) is not None:
                 return Match(value, other, True, remark)
-        if twin:
+        if twin or value.is_log:
             return Match(value, twin)
         printer = self._printer(value, _numbers(value))
         return Match(value, printer, printer is not None)

@@ -30,8 +30,7 @@ def rows(compared: Comparison, tolerance: Tolerance, missing: Collection[Match])
     """Of the lines that one statement prints, and of the values that it gives one name, the worst stands for all."""
     grouped: dict[tuple[object, ...], list[Match]] = {}
     for value, match in compared.matches.items():
-        is_log = value.line and not any(action.prints for action in value.actions)
-        is_minor = is_log or (not value.is_computed and (value.line or "." in value.name))
+        is_minor = value.is_log or (not value.is_computed and (value.line or "." in value.name))
         if match.agrees or match.differs or not is_minor:
             grouped.setdefault((value.name or value.statement.place,), []).append(match)
     for matches in grouped.values():

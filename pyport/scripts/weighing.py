@@ -82,7 +82,7 @@ class Comparison:
 
         def is_result(value: Value) -> bool:
             if value.line:
-                return any(action.prints for action in value.actions) and value.is_computed
+                return value.is_computed and not value.is_log
             is_scratch = value in value.ancestors or any(
                 value in other.parents for other in self.original.values if other.statement is value.statement
             )

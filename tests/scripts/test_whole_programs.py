@@ -114,7 +114,8 @@ RIGHT = {
     ),
     "a residual of rounding error": (
         "A = [4 1.3; 1.7 3];\nb = [1; 2];\nx = A \\ b\nr = norm(A * x - b + 1e-16)",
-        "A = np.array([[4, 1.3], [1.7, 3]])\nb = np.array([1, 2])\nx = np.linalg.inv(A) @ b\nr = np.linalg.norm(A @ x - b)",
+        "A = np.array([[4, 1.3], [1.7, 3]])\nb = np.array([1, 2])\n"
+        "x = np.linalg.inv(A) @ b\nr = np.linalg.norm(A @ x - b)",
     ),
     "eigenvectors": (
         "A = [2 1; 1 3.5];\n[V, D] = eig(A)",
@@ -126,13 +127,16 @@ RIGHT = {
     ),
     "a printed position and counter": (
         SAMPLE
-        + "[m, k] = min(cos(x));\nfprintf('%f at %d\\n', m, k);\nfor i = 1:2\n  fprintf('Row %d: %f\\n', i, x(i) / 7);\nend",
+        + "[m, k] = min(cos(x));\nfprintf('%f at %d\\n', m, k);\n"
+        "for i = 1:2\n  fprintf('Row %d: %f\\n', i, x(i) / 7);\nend",
         ARRAY
-        + "k = np.argmin(np.cos(x))\nm = np.cos(x)[k]\nprint(m, 'at', k)\nfor i in range(2):\n    print(f'Row {i}: {x[i] / 7}')",
+        + "k = np.argmin(np.cos(x))\nm = np.cos(x)[k]\nprint(m, 'at', k)\n"
+        "for i in range(2):\n    print(f'Row {i}: {x[i] / 7}')",
     ),
     "another optimiser": (
         SAMPLE + "s = std(x)\nbest = fminsearch(@(c) sum(abs(x - c) .^ 1.5), 0)",
-        f"from scipy.optimize import minimize\n{ARRAY}s = x.std(ddof=1)\nbest = minimize(lambda c: sum(abs(x - c) ** 1.5), 0).x",
+        f"from scipy.optimize import minimize\n{ARRAY}s = x.std(ddof=1)\n"
+        "best = minimize(lambda c: sum(abs(x - c) ** 1.5), 0).x",
     ),
     "functions at the script's end, as in MATLAB": (
         SAMPLE + "y = twice(x) / 7\nfunction r = twice(v)\n  r = 2 * v;\nend",
@@ -242,7 +246,7 @@ def test_an_exercise_of_two_lines_grades_a_class_without_octave(tmp_path, reques
     assert pyport.record(folder)[0].name == "run.npz"
     request.getfixturevalue("no_octave")
     pyport.grade(tmp_path / "class", tmp_path / "out", exercise=folder, points={"script": 3})
-    students = json.loads((tmp_path / "out/results.json").read_text())["students"]
+    students = json.loads((tmp_path / "out/results.json").read_text())["results"]
     assert [(each["verdict"], each["score"]) for each in students] == [("wrong", 2), ("equivalent", 5)]
 
 
