@@ -56,7 +56,7 @@ OBSTACLES = {
     "nothing-compared": Entry(
         "nothing that the script computes could be compared",
         "{}",
-        step="Give the port's variables the original's names, or compare one function with --call.",
+        step="Compare one function at a time, with --call.",
     ),
     "imports-reference": Entry(
         "it hands in the reference itself", "{}, so it has no work of its own to check.", step=_READ

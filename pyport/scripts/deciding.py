@@ -66,6 +66,7 @@ class Decision:
     def __post_init__(self) -> None:
         self.faulty = {each.function.name for each in self.settled if not each.right}
         self.missing = self.compared.missing([each.function.name for each in self.settled if each.right])
+        self.failures = sorted(self.failures, key=lambda failure: not self._lost_by(failure))
         # What a faulty function led to is no further fault, but a wrong argument to it would be.
         self.roots = [m for m in self.compared.roots(self.compared.faults) if not m.original.words & self.faulty]
 
@@ -127,7 +128,7 @@ class Decision:
         ]
 
     def _crash(self) -> list[Finding]:
-        """The first failure counts, if it is the port's own. Later ones may be its effects."""
+        """The first failure that costs a result counts, if it is the port's own. Later ones may be its effects."""
         for failure in self.failures[:1] if not self.faulty else ():
             if failure.cause in _OWN_ERRORS and failure.frames and (lost := self._lost_by(failure)):
                 told = finding("program-fails", failure.frames[-1], error=failure.text, names=_listed(lost))
@@ -149,7 +150,8 @@ class Decision:
         solved = [m for m in self.compared.results if m.excuse == "optimiser" and m.original.words & OPTIMISERS]
         is_judged = any(each.right for each in self.settled)
         unreached = self.missing or not (self.compared.substance or is_judged)
-        for failure in self.failures[:1] if unreached and not self._crash() else ():
+        can_be_compared = any(value.is_computed for value in self.compared.matches)
+        for failure in self.failures[:1] if unreached and can_be_compared and not self._crash() else ():
             place, error = (failure.frames or [Place()])[-1], failure.text or "it took too long"
             otherwise = finding("top-level-failed", place, name="the rest of the program", error=error)
             yield doubts.of_surroundings(failure, self.code, place) or otherwise
@@ -161,6 +163,8 @@ class Decision:
 
     def _why_nothing(self) -> str:
         computed = [value for value in self.compared.matches if value.is_computed]
+        if not computed and self.exercise.script and self.exercise.script.run and self.exercise.script.run.stop:
+            return "The original stops before it has computed anything."
         if not computed:
             return "The original computes no numbers that could be compared."
         if all(value.words & RANDOM for value in computed):

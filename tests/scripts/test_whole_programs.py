@@ -126,11 +126,9 @@ RIGHT = {
         ARRAY + "d = (x - x.mean()) ** 2 / 3\nd = d.sum()",
     ),
     "a printed position and counter": (
-        SAMPLE
-        + "[m, k] = min(cos(x));\nfprintf('%f at %d\\n', m, k);\n"
+        SAMPLE + "[m, k] = min(cos(x));\nfprintf('%f at %d\\n', m, k);\n"
         "for i = 1:2\n  fprintf('Row %d: %f\\n', i, x(i) / 7);\nend",
-        ARRAY
-        + "k = np.argmin(np.cos(x))\nm = np.cos(x)[k]\nprint(m, 'at', k)\n"
+        ARRAY + "k = np.argmin(np.cos(x))\nm = np.cos(x)[k]\nprint(m, 'at', k)\n"
         "for i in range(2):\n    print(f'Row {i}: {x[i] / 7}')",
     ),
     "another optimiser": (
