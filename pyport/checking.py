@@ -81,7 +81,7 @@ def check(
 def compare(
     reference: PathLike,
     port: PathLike,
-    calls: str | Sequence[str],
+    calls: str | Sequence[str] = (),
     *,
     setup: str = "",
     rtol: float = Tolerance.rtol,
@@ -92,9 +92,14 @@ def compare(
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
     explain: bool = False,
+    progress: Callable[[str], object] = str,
 ) -> Result:
-    """Judge the translation of any Octave function, on calls written in Octave."""
+    """Judge the translation of an Octave script, or of a function on calls that are written in Octave or found.
+
+    `progress` is told what is being done.
+    """
     with Sandbox(settings(python, trust, timeout, memory, reference, port, kind=sandbox)) as box:
+        from pyport import cache
         from pyport.exercise.reference import from_reference
         from pyport.handin.files import open_handin
         from pyport.judging import judge
@@ -103,10 +108,19 @@ def compare(
         from pyport.running.sandboxed import SandboxRunner
 
         listed = [calls] if isinstance(calls, str) else calls
-        exercise = from_reference(Path(reference), listed, setup, Tolerance(rtol, atol))
+        tolerance, runner = Tolerance(rtol, atol), SandboxRunner(box)
         handin = open_handin(Path(port), with_neighbours=True)
-        task = with_answers(exercise, box)
-        return presented(judge(handin, task, SandboxRunner(box), explain=explain, show_fix=True))
+        if listed:
+            exercise = with_answers(from_reference(Path(reference), listed, setup, tolerance), box)
+        else:
+            from pyport.scripts import finding_calls
+
+            handin = finding_calls.with_data(handin, Path(port), Path(reference))
+            answer = partial(with_answers, sandbox=box, progress=progress)
+            exercise = finding_calls.answered(Path(reference), setup, tolerance, handin, runner, answer)
+        result = judge(handin, exercise, runner, explain=explain, show_fix=True, progress=progress)
+        cache.prune()
+        return presented(result)
 
 
 def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: float = Limits.seconds) -> list[Path]:
@@ -116,6 +130,7 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
     from pyport.locating import fresh
     from pyport.preparation import chosen_exercise
     from pyport.running import reference
+    from pyport.scripts import answering
     from pyport.tracing.originals import Originals
 
     def record_in(sandbox: Sandbox) -> list[Path]:
@@ -124,12 +139,15 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
         for each in [chosen_exercise(exercise), *([] if exercise else [parity_exercise()])]:
             if each.answered_by:
                 raise PyportError(f"{exercise} is a handout, whose answers are recorded already.")
-            replies = answers.ask(each, engine)
-            answered = answers.answered(each, replies, "live")  # raises if Octave failed anywhere
             assert each.answers_file
-            answers.save(each, replies, each.answers_file)
-            written.append(each.answers_file)
-            if any(function.parts for function in each.functions):
+            if each.script:
+                answered, file = answering.record(each, sandbox)
+            else:
+                replies, file = answers.ask(each, engine), each.answers_file
+                answered = answers.answered(each, replies, "live")  # raises if Octave failed anywhere
+                answers.save(each, replies, file)
+            written.append(file)
+            if any(function.parts for function in answered.functions):
                 with contextlib.suppress(PyportError):  # a run too slow to trace still has its answers
                     shown = hiding.visible(replace(answered, withheld=False))
                     written += [Originals(shown).record(engine), *fresh.record(shown, engine)]

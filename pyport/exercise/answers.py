@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -26,8 +27,18 @@ def key(exercise: Exercise) -> str:
         return exercise.recorded_as
     data = {name: hashlib.sha256(b.replace(b"\r\n", b"\n")).hexdigest() for name, b in exercise.data.items()}
     calls = [[f.name, case.source] for f in exercise.functions for case in f.cases]
-    basis = json.dumps([dict(exercise.sources), data, exercise.setup, calls], sort_keys=True)
+    script = [exercise.script.file, exercise.script.source, exercise.script.only] if exercise.script else []
+    basis = json.dumps([dict(exercise.sources), data, exercise.setup, calls, *script], sort_keys=True)
     return hashlib.sha256(basis.encode()).hexdigest()
+
+
+def reaches_out(exercise: Exercise) -> bool:
+    """Whether an unconfined Octave may read files that the key knows nothing of."""
+    calls = (case.source for function in exercise.functions for case in function.cases)
+    code = "\n".join(
+        [exercise.setup, *exercise.sources.values(), *calls, exercise.script.source if exercise.script else ""]
+    )
+    return bool(re.search(r"""['"\s(](/\w|~/|[A-Za-z]:[/\\])|getenv|addpath""", code))
 
 
 def ask(exercise: Exercise, engine: Engine) -> list[str]:
@@ -66,7 +77,7 @@ def answered(exercise: Exercise, replies: list[str], how: str) -> Exercise:
             raise PyportError(f"Octave stopped in {what}.") from None
         except protocol.OctaveError as error:
             raise PyportError(f"Octave failed in {what}: {error}") from None
-        if unsupported := _unsupported(values):
+        if unsupported := unsupported_in(values):
             raise PyportError(f"{what} involves {unsupported.what}. {_COMPARABLE}")
         return values
 
@@ -84,10 +95,10 @@ def answered(exercise: Exercise, replies: list[str], how: str) -> Exercise:
     return replace(exercise, functions=functions, answered_by=f"Octave {version} ({how})")
 
 
-def _unsupported(value: Any) -> Unsupported | None:
+def unsupported_in(value: Any) -> Unsupported | None:
     if isinstance(value, list | dict):
         items = value.values() if isinstance(value, dict) else value
-        return next(filter(None, map(_unsupported, items)), None)
+        return next(filter(None, map(unsupported_in, items)), None)
     return value if isinstance(value, Unsupported) else None
 
 

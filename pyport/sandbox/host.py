@@ -3,6 +3,7 @@
 An engine, native or WebAssembly, makes the process and confines it. The choice of engine and the watch are here.
 """
 
+import contextlib
 import json
 import subprocess
 import threading
@@ -85,6 +86,12 @@ class Sandbox:
         if self._closed.is_set():
             raise PyportError("The run was stopped.")
         return self._with_fallback(lambda: self._start(preload, octave))
+
+    def for_own_octave(self, action: Callable[["Sandbox"], T]) -> T:
+        """Run the user's own Octave files in this sandbox or, if it cannot start Octave, as run_own_code does."""
+        with contextlib.suppress(OctaveUnconfined):
+            return action(self)
+        return run_own_code(self.settings, action)
 
     def finish(self, grace: bool = False) -> int | None:
         """End the job with all that it started, empty the scratch folder, and give its exit status.

@@ -39,6 +39,7 @@ class Job:
         """`reap` gives the exit status, once the job has been killed."""
         self.pid, self.requests, self.replies, self.reap = pid, requests, replies, reap
         self.is_our_child = False  # or else the launcher's, which reaps it even if it is not asked to
+        self.slowness = 1.0
         self.most_threads: float = limits.MAX_THREADS
         self.most_memory = float("inf")  # in bytes, where the kernel does not keep this limit
         self.cause = ""  # why the watch killed it
@@ -87,7 +88,8 @@ class Job:
 
     @property
     def seconds(self) -> float:
-        return processes.usage(self.pid).seconds
+        """The work that it has done, as the CPU time that this would take natively."""
+        return processes.usage(self.pid).seconds / self.slowness
 
     def ends_soon(self) -> bool:
         for _ in range(40):

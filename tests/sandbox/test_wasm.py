@@ -81,6 +81,8 @@ def test_without_a_native_sandbox_record_and_compare_run_the_reference(tmp_path,
     assert exercise / "answers.json" in pyport.record(exercise)
     write(tmp_path, {"twice.m": "function y = twice(x)\n  y = 2 * x;\nend", "port.py": "def twice(x): return x + x"})
     assert pyport.compare(tmp_path / "twice.m", tmp_path / "port.py", "twice([1 2])").passed
+    write(tmp_path, {"script/ex.m": "x = 2 * 21;\nprintf('%d\\n', x);", "script/ex.py": "x = 21 + 21\nprint(x)"})
+    assert pyport.compare(tmp_path / "script/ex.m", tmp_path / "script/ex.py").passed
 
 
 def test_auto_turns_to_it_when_the_native_canary_is_reached(check, monkeypatch):

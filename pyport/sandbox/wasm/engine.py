@@ -21,6 +21,7 @@ from pyport.sandbox.wasm import location
 NO_NEW_JAVASCRIPT = "--disallow-code-generation-from-strings"
 # Optimising WebAssembly takes longer than most hand-ins run, so it waits for code that is very hot.
 _OPTIMISE_LATE = "--wasm-tiering-budget=2000000000"
+_SLOWNESS = 4  # roughly, while it is not optimised
 _LOADED_MEGABYTES = 64  # of WebAssembly's memory, which Python and NumPy take
 _MOST_MEGABYTES = 4096  # that WebAssembly can address
 _DENO_MEGABYTES = 640  # beside that: Deno, compiled code, the libraries' files and the scratch folder
@@ -41,6 +42,7 @@ class WasmEngine:
     def launch(self, preload: Sequence[str], octave: Installation | None) -> Job:
         process, self._waiting = self._waiting or self._spawn(), None
         job = Job.of(process, process.stdout)
+        job.slowness = _SLOWNESS
         job.most_threads = float("inf")  # they are all Deno's
         job.most_memory = (self._megabytes + _DENO_MEGABYTES) * 2**20
         order = {
