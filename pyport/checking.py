@@ -67,6 +67,9 @@ def check(
 
             handin, runner = HandIn("Your functions", functions=(path, *functions)), LiveRunner(options.limits)
             task = answered_alone(chosen_exercise(exercise, seed, points), options)
+            if task.script and not task.functions:
+                raise PyportError(f"{task.script.file} has no functions to check. Give the path of your file.")
+            task = replace(task, script=None) if task.script else task  # only a file can be run from its top
         else:
             assert sandbox
             handin, runner = open_handin(Path(path)), SandboxRunner(sandbox)

@@ -69,7 +69,7 @@ def answered_alone(exercise: Exercise, settings: Settings) -> Exercise:
 
 
 def _recorded(exercise: Exercise) -> Exercise | None:
-    if exercise.script:
+    if exercise.script and not exercise.answered_by:
         from pyport.scripts import answering
 
         return answering.recorded(exercise)

@@ -4,6 +4,7 @@ It is written field by field. A reader passes over the fields that it does not k
 """
 
 import dataclasses
+import functools
 import json
 import types
 import typing
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyport.errors import PyportError
 from pyport.exercise.model import Exercise
@@ -20,13 +22,17 @@ from pyport.guest import wire
 
 FORMAT = 1
 _ELSEWHERE = ("knowledge", "answers_file", "data")  # code, a path of the author's, and the files beside this one
+Values = dict[str, int]  # each stored once, however many cases share it
+_hints = functools.cache(typing.get_type_hints)
 
 
 def content(exercise: Exercise, files: Mapping[str, str]) -> bytes:
     """`files` has the digest of each other file of the handout."""
     about = "A handout's cases, with answers recorded from a real Octave by pyport. Do not edit."
     record = {"format": FORMAT, "about": about, "files": files, "data": list(exercise.data)}
-    return json.dumps(record | {"exercise": _written(exercise, Exercise)}).encode() + b"\n"
+    values: Values = {}
+    record |= {"exercise": _written(exercise, Exercise, values), "values": list(map(json.loads, values))}
+    return json.dumps(record).encode() + b"\n"
 
 
 def read(file: Path) -> Exercise:
@@ -37,44 +43,50 @@ def read(file: Path) -> Exercise:
         paths = {name: file.parent / name for name in record["data"]}
         inside = {name: path for name, path in paths.items() if path.resolve().is_relative_to(file.parent.resolve())}
         data = {name: path.read_bytes() for name, path in inside.items() if path.is_file()}
-        exercise: Exercise = _read(record["exercise"] | {"data": {}}, Exercise)
+        values = list(map(wire.unpack, record["values"]))
+        exercise: Exercise = _read(record["exercise"] | {"data": []}, Exercise, values)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise PyportError(f"{file} is missing or damaged. Fetch the handout again.") from None
     return dataclasses.replace(exercise, data=data, answers_file=file)
 
 
-def _written(value: Any, kind: Any) -> Any:
+def _written(value: Any, kind: Any, values: Values) -> Any:
     kind = _unless_none(kind)
-    if kind is Any:
-        return _packed(value)
+    if _is_value(kind):
+        return values.setdefault(json.dumps(_packed(value)), len(values))
     if dataclasses.is_dataclass(value):
-        hints = typing.get_type_hints(type(value))
+        hints = _hints(type(value))
         names = (field.name for field in dataclasses.fields(value) if field.name not in _ELSEWHERE)
-        return {name: _written(getattr(value, name), hints[name]) for name in names}
+        return {name: _written(getattr(value, name), hints[name], values) for name in names}
     if isinstance(value, Mapping):
         key, item = typing.get_args(kind)
-        return [[_written(a, key), _written(b, item)] for a, b in value.items()]
+        return [[_written(a, key, values), _written(b, item, values)] for a, b in value.items()]
     if isinstance(value, tuple | list | frozenset):
         items = sorted(value, key=repr) if isinstance(value, frozenset) else value
-        return list(map(_written, items, _of_items(kind, len(items))))
+        return [_written(*pair, values) for pair in zip(items, _of_items(kind, len(items)), strict=True)]
     return value.name if isinstance(value, Enum) else value
 
 
-def _read(stored: Any, kind: Any) -> Any:
+def _read(stored: Any, kind: Any, values: list[Any]) -> Any:
     kind = _unless_none(kind)
     origin = typing.get_origin(kind)
-    if kind is Any or stored is None:
-        return wire.unpack(stored)
+    if stored is None or _is_value(kind):
+        return None if stored is None else values[stored]
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        hints = typing.get_type_hints(kind)
-        return kind(**{name: _read(value, hints[name]) for name, value in stored.items() if name in hints})
+        hints = _hints(kind)
+        return kind(**{name: _read(value, hints[name], values) for name, value in stored.items() if name in hints})
     if origin in (Mapping, dict):
         key, item = typing.get_args(kind)
-        return {_read(a, key): _read(b, item) for a, b in stored}
+        return {_read(a, key, values): _read(b, item, values) for a, b in stored}
     if isinstance(stored, list):
-        items = map(_read, stored, _of_items(kind, len(stored)))
-        return frozenset(items) if origin is frozenset else tuple(items)
+        items = (_read(*pair, values) for pair in zip(stored, _of_items(kind, len(stored)), strict=True))
+        return origin(items) if origin in (frozenset, list) else tuple(items)
     return kind[stored] if isinstance(kind, type) and issubclass(kind, Enum) else stored
+
+
+def _is_value(kind: Any) -> bool:
+    """Whether it stands for something of Octave's."""
+    return kind is Any or typing.get_origin(kind) in (np.ndarray, NDArray)
 
 
 def _unless_none(kind: Any) -> Any:

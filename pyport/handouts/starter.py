@@ -18,16 +18,16 @@ _IMPORTS = "import numpy as np"
 
 def script(exercise: Exercise) -> str:
     folder = "" if exercise.built_in else "    from pathlib import Path\n\n"
-    call = _check(exercise, "Path(__file__).parent")
+    call = _check(exercise, "__file__", "Path(__file__).parent")
     ending = f'if __name__ == "__main__":\n{folder}    import pyport\n\n    print({call})\n'
     top = f"{_docstring(_task(exercise, 'Run this file'))}\n\n{_IMPORTS}"
-    return "\n\n\n".join([top, *(_blank(exercise, function) for function in exercise.functions), ending])
+    return "\n\n\n".join([top, *_blanks(exercise), ending])
 
 
 def notebook(exercise: Exercise) -> str:
-    check = "import pyport\n\n" + _check(exercise, '"."')
-    code = [_IMPORTS, *(_blank(exercise, function) for function in exercise.functions), check]
-    task = re.sub(r"([\\`*_<>\[\]$])", r"\\\1", _task(exercise, "Run the last cell"))
+    check = "import pyport\n\n" + _check(exercise, '"starter.ipynb"', '"."')
+    code = [_IMPORTS, *_blanks(exercise), check]
+    task = re.sub(r"([\\`*_<>\[\]$])", r"\\\1", _task(exercise, "Save, and run the last cell" if exercise.script else "Run the last cell"))
     cells: list[dict[str, Any]] = [{"cell_type": "markdown", "source": f"# {task}"}]
     cells += [{"cell_type": "code", "source": text, "execution_count": None, "outputs": []} for text in code]
     whole = {
@@ -41,11 +41,20 @@ def notebook(exercise: Exercise) -> str:
 
 def _task(exercise: Exercise, how: str) -> str:
     what = "Write each function below in Python" if exercise.withheld else "Translate each function's .m file to Python"
+    if exercise.script:
+        what = f"Translate {exercise.script.file} and its functions to Python"
     return f"{exercise.title}\n\n{what}. {how} to check your work."
 
 
-def _check(exercise: Exercise, folder: str) -> str:
-    """pyport has its own copy of ex1, so that check needs no file."""
+def _blanks(exercise: Exercise) -> list[str]:
+    rest = [f"# Translate {exercise.script.file} itself here."] if exercise.script else []
+    return [*(_blank(exercise, function) for function in exercise.functions), *rest]
+
+
+def _check(exercise: Exercise, file: str, folder: str) -> str:
+    """pyport has its own copy of ex1, so that check needs no file. A whole program is run from its file."""
+    if exercise.script:
+        return f"pyport.check({file}, exercise={folder}, trust=True)"
     names = [_python_name(function.name) for function in exercise.functions]
     return f"pyport.check({', '.join(names + [f'exercise={folder}'] * (not exercise.built_in))})"
 

@@ -51,8 +51,8 @@ def handout(
     whole, folder = chosen_exercise(exercise), Path(out)
     if whole.answered_by:
         raise PyportError(f"{exercise} is a handout already. Give the exercise that it was made from.")
-    if whole.script:
-        raise PyportError("A handout needs an exercise that lists its functions and calls, not one made of a script.")
+    if whole.script and not reference:
+        raise PyportError("A script is itself the task, so it cannot be withheld. List the functions and their calls.")
     earlier = _earlier_files(folder)
     whole = answered_alone(whole, Settings(trust=trust, limits=Limits(timeout)))
     whole = replace(whole, withheld=whole.withheld or not reference)
@@ -70,6 +70,8 @@ def _files(whole: Exercise) -> dict[str, bytes]:
     shown = hiding.visible(whole)
     shown = replace(shown, answered_by=shown.answered_by.replace("(live)", "(recorded)"))
     texts = {f"{name}.m": source for name, source in shown.sources.items()}
+    if shown.script:
+        texts[shown.script.file] = shown.script.source
     texts |= {"starter.py": starter.script(whole), "starter.ipynb": starter.notebook(whole), "exercise.toml": _TOML}
     files = {**shown.data, **{name: text.encode() for name, text in texts.items()}, **_for_locating(shown)}
     return files | {ANSWERS: recorded.content(shown, {name: _digest(each) for name, each in files.items()})}

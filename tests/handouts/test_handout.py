@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from support import NUMPY, RIGHT, ROOT, WRONG, command, mistakes, write
 
@@ -129,3 +130,21 @@ def test_other_files_are_never_overwritten_or_handed_out(tmp_path, logistic):
         assert "is a handout" in refused.stderr
     (tmp_path / "out/answers.json").write_text('{"format": 1')
     assert "Fetch the handout again" in command("check", LOGISTIC / "port.py", "--exercise", tmp_path / "out").stderr
+
+
+def test_the_handout_of_a_script(tmp_path):
+    folder = shutil.copytree(ROOT / "examples/ex2", tmp_path / "ex2")
+    port = (folder / "ex2.py").rename(tmp_path / "ex2.py")
+    pyport.record(write(folder, {"exercise.toml": 'format = 1\nscript = "ex2.m"\n'}))
+    assert {"ex2.m", "sigmoid.m", "points.txt"} <= set(pyport.handout(tmp_path / "out", exercise=folder).files)
+    out = without_originals(tmp_path / "out")
+    assert str(pyport.check(port, exercise=out)) == str(pyport.check(port, exercise=folder))
+    done = subprocess.run([sys.executable, out / "starter.py"], capture_output=True, text=True, timeout=60)
+    assert done.stdout.startswith("starter.py: UNFINISHED, score 0 of 3"), done.stderr
+
+    def sigmoid(z):
+        return 1 / (1 + np.exp(-z))
+
+    assert pyport.check(sigmoid, exercise=out).parts["sigmoid"] == "pass"
+    with pytest.raises(pyport.PyportError, match="cannot be withheld"):
+        pyport.handout(tmp_path / "other", exercise=folder, reference=False)
