@@ -27,7 +27,11 @@ def script(exercise: Exercise) -> str:
 def notebook(exercise: Exercise) -> str:
     check = "import pyport\n\n" + _check(exercise, '"starter.ipynb"', '"."')
     code = [_IMPORTS, *_blanks(exercise), check]
-    task = re.sub(r"([\\`*_<>\[\]$])", r"\\\1", _task(exercise, "Save, and run the last cell" if exercise.script else "Run the last cell"))
+    task = re.sub(
+        r"([\\`*_<>\[\]$])",
+        r"\\\1",
+        _task(exercise, "Save, and run the last cell" if exercise.script else "Run the last cell"),
+    )
     cells: list[dict[str, Any]] = [{"cell_type": "markdown", "source": f"# {task}"}]
     cells += [{"cell_type": "code", "source": text, "execution_count": None, "outputs": []} for text in code]
     whole = {
