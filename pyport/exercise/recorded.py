@@ -8,7 +8,7 @@ import functools
 import json
 import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ from pyport.guest import wire
 FORMAT = 1
 _ELSEWHERE = ("knowledge", "answers_file", "data")  # code, a path of the author's, and the files beside this one
 Values = dict[str, int]  # each stored once, however many cases share it
-_hints = functools.cache(typing.get_type_hints)
+_hints: Callable[[Any], dict[str, Any]] = functools.cache(typing.get_type_hints)
 
 
 def content(exercise: Exercise, files: Mapping[str, str]) -> bytes:
