@@ -1,8 +1,11 @@
 """One hand-in's path from files to a result: read, watch and vary, decide."""
 
+import contextlib
 import hashlib
 import traceback
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from pyport.adapting.bench import Bench
 from pyport.adapting.evidence import Dossier
@@ -18,6 +21,8 @@ from pyport.handin.code import Block, Code
 from pyport.handin.files import HandIn, Refused
 from pyport.result import Finding, Place, Result, Status
 from pyport.running.model import Patch, Runner
+from pyport.sandbox.host import OctaveUnconfined
+from pyport.sandbox.scratch import DISK_FULL
 from pyport.verdict.assessment import Assessment
 from pyport.verdict.decision import assessments, decide, unchecked
 from pyport.verdict.excerpts import with_code, with_files
@@ -32,6 +37,7 @@ def judge(
     draw: bool = False,
     explain: bool = False,
     show_fix: bool = False,
+    progress: Callable[[str], object] = str,
     in_class: bool = False,
 ) -> Result:
     """With `draw`, charts show the path of a right descent too. With `explain`, the result has a log.
@@ -40,18 +46,22 @@ def judge(
     """
     try:
         try:
-            return _judge(handin, exercise, runner, draw, explain, show_fix, in_class)
+            return _judge(handin, exercise, runner, draw, explain, show_fix, progress, in_class)
         except Interrupted:
-            return _judge(handin, exercise, runner, draw, explain, show_fix, in_class)
+            return _judge(handin, exercise, runner, draw, explain, show_fix, progress, in_class)
     except Interrupted:
         return unjudged(handin, exercise, finding("interrupted"))
     except Refused as refusal:
         return unchecked(handin.name, exercise, finding("refused", Place(), refusal))
     except OctaveUnusable as error:
         return unjudged(handin, exercise, finding("no-octave", Place(), error))
+    except OctaveUnconfined:
+        return unjudged(handin, exercise, finding("octave-unconfined"))
     except PyportError:
         raise
     except Exception as error:  # one strange hand-in must not stop a class, nor be blamed for our fault
+        if isinstance(error, OSError) and error.errno in DISK_FULL:
+            return unjudged(handin, exercise, finding("interrupted"))
         reason = finding("internal-error", error=f"{type(error).__name__}: {str(error)[:200]}")
         result = unjudged(handin, exercise, reason)
         result.log = traceback.format_exc().splitlines()
@@ -63,7 +73,14 @@ def unjudged(handin: HandIn, exercise: Exercise, reason: Finding) -> Result:
 
 
 def _judge(
-    handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain: bool, show_fix: bool, in_class: bool
+    handin: HandIn,
+    whole: Exercise,
+    runner: Runner,
+    draw: bool,
+    explain: bool,
+    show_fix: bool,
+    progress: Callable[[str], object],
+    in_class: bool,
 ) -> Result:
     exercise = hiding.visible(whole)  # what is never given to the judge cannot be in its findings
     if handin.refusal:
@@ -81,6 +98,8 @@ def _judge(
         why = "Its functions are the exercise's own .m files, handed back"
         return with_code(unchecked(handin.name, exercise, finding("imports-reference", Place(), why)), exercise, code)
     seed = hashlib.sha256("\0".join(code.texts.values()).encode(errors="replace")).digest()
+    if exercise.script and not exercise.script.only:
+        return _judge_program(handin.name, code, exercise, runner, seed, explain, show_fix, progress)
     session = runner.open(code)
     try:
         bench = Bench(exercise, code, session, runner.limits, seed)
@@ -91,18 +110,51 @@ def _judge(
         if result.verdict in ("wrong", "partial"):
             result, mended = _located(result, scored, bench, runner, show_fix, draw, in_class)
         result = _with_hidden_cases(result, whole, bench, dossier, mended)
-        if result.verdict in ("wrong", "partial"):
-            result.findings = [
-                replace(each, located=each.located or "result") if each.place.line and not each.note else each
-                for each in result.findings
-            ]
     finally:
         session.close()
+    if exercise.script:
+        result.findings.append(finding("cases-from", Place(), exercise.script.file))
+    return _finished(result, bench, dossier, explain)
+
+
+def _judge_program(
+    name: str,
+    code: Code,
+    exercise: Exercise,
+    runner: Runner,
+    seed: bytes,
+    explain: bool,
+    show_fix: bool,
+    progress: Callable[[str], object],
+) -> Result:
+    """Against a script: first the whole run, then each function on the script's calls, then the top level."""
+    from pyport.scripts import whole
+
+    code = whole.with_one_program(code, exercise)
+    with contextlib.closing(runner.open(code)) as session:
+        bench = Bench(exercise, code, session, runner.limits, seed)
+        runs = whole.compare(bench, progress)
+        dossier = gather(bench, draw=False)
+        every = assessments(dossier)
+        scored = whole.settled(every, runs, exercise)
+        result = decide(name, dossier, scored) if scored else replace(unchecked(name, exercise), parts={})
+        if any("fail" in each.statuses for each in scored):
+            result, _ = _located(result, scored, bench, runner, show_fix, draw=False, in_class=False)
+    narrow = partial(judge, runner=runner, show_fix=show_fix)
+    return _finished(whole.decided(result, bench, runs, every, scored, runner.replies, narrow), bench, dossier, explain)
+
+
+def _finished(result: Result, bench: Bench, dossier: Dossier, explain: bool) -> Result:
+    if result.verdict in ("wrong", "partial"):
+        result.findings = [
+            replace(each, located=each.located or "result") if each.place.line and not each.note else each
+            for each in result.findings
+        ]
     if explain:
         from pyport.adapting.log import log_of
 
         result.log = [*bench.log, *log_of(dossier)]
-    return with_code(result, exercise, code)
+    return with_code(result, bench.exercise, bench.code)
 
 
 def _located(
@@ -160,4 +212,6 @@ def _read(handin: HandIn, exercise: Exercise) -> Code:
 def _is_the_reference(code: Code, exercise: Exercise) -> bool:
     originals = [exercise.sources.get(function.name, "") for function in exercise.functions if function.scored]
     texts = code.texts.values() if code.language == "octave" else ()
-    return all(any(original and mfile.same_code(original, text) for text in texts) for original in originals)
+    return bool(originals) and all(
+        any(original and mfile.same_code(original, text) for text in texts) for original in originals
+    )

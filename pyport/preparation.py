@@ -2,20 +2,20 @@
 
 import contextlib
 import os
-import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from pyport import cache
 from pyport.bridge import protocol
 from pyport.bridge.locate import require_octave
 from pyport.errors import PyportError, PyportWarning
 from pyport.exercise import answers
 from pyport.exercise.model import Exercise, Function
 from pyport.resources import cache_folder
-from pyport.sandbox.host import Sandbox, Settings
+from pyport.sandbox.host import Sandbox, Settings, run_own_code
 
 _NOT_REDRAWN = "--seed has nothing to redraw."
 
@@ -36,6 +36,8 @@ def chosen_exercise(
             from pyport.exercises.ex1.definition import with_knowledge
 
             exercise = with_knowledge(exercise)
+        if exercise.script and (recorded := _recorded(exercise)):  # its parts are known only from its run
+            exercise = replace(exercise, functions=recorded.functions)
     if seed is not None and exercise.answered_by:
         warnings.warn(f"{_NOT_REDRAWN} A handout has only its recorded cases.", PyportWarning, stacklevel=3)
         seed = None
@@ -44,6 +46,8 @@ def chosen_exercise(
 
 def _with_points(exercise: Exercise, points: Mapping[str, float]) -> Exercise:
     scored = exercise.points
+    if exercise.script:
+        exercise = replace(exercise, script=replace(exercise.script, points=points))
     for name, amount in points.items():
         if name not in scored:
             raise PyportError(f"There is no part {name!r} to give points to. The parts are {', '.join(scored)}.")
@@ -60,11 +64,14 @@ def answered_alone(exercise: Exercise, settings: Settings) -> Exercise:
     """For a caller with no sandbox. Recorded answers need none, so they serve on any system."""
     if recorded := _recorded(exercise):
         return recorded
-    with Sandbox(settings) as sandbox:
-        return with_answers(exercise, sandbox)
+    return run_own_code(settings, partial(with_answers, exercise))
 
 
 def _recorded(exercise: Exercise) -> Exercise | None:
+    if exercise.script and not exercise.answered_by:
+        from pyport.scripts import answering
+
+        return answering.recorded(exercise)
     return exercise if exercise.answered_by else answers.load(exercise, exercise.answers_file)
 
 
@@ -83,7 +90,7 @@ def _say_what_stays(seeded: Exercise, unseeded: Exercise) -> None:
         warnings.warn(f"--seed has nothing to redraw for {', '.join(same)}. {why}", PyportWarning, stacklevel=4)
 
 
-def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
+def with_answers(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], object] = str) -> Exercise:
     """Take the answers from the exercise's recording, else from an earlier run, else from a live Octave."""
     if exercise.unseeded:
         seeded = with_answers(replace(exercise, unseeded=None), sandbox)
@@ -91,17 +98,17 @@ def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
         return seeded
     if recorded := _recorded(exercise):
         return recorded
+    if exercise.script:
+        from pyport.scripts.answering import with_run
+
+        return with_run(exercise, sandbox, progress)
     need = "These cases have no recorded answers."
     if exercise.answers_file:
         state = "are stale, since the exercise has changed" if exercise.answers_file.exists() else "are missing"
         need = f"The answers in {exercise.answers_file} {state}; `pyport record` makes them, with Octave."
     cached = cache_folder() / "answers" / f"{answers.key(exercise)}.json"
-    # Unconfined, Octave can read files that the key knows nothing of.
-    code = "\n".join(
-        [exercise.setup, *exercise.sources.values(), *(c.source for f in exercise.functions for c in f.cases)]
-    )
-    reaches_out = sandbox.settings.trust and re.search(r"""['"\s(](/\w|~/|[A-Za-z]:[/\\])|getenv|addpath""", code)
-    if not reaches_out and (known := answers.load(exercise, cached)):
+    if (sandbox.confines_octave or not answers.reaches_out(exercise)) and (known := answers.load(exercise, cached)):
+        cache.mark_used(cached)
         return known
     require_octave(need)
     from pyport.running import reference
@@ -110,4 +117,5 @@ def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
     live = answers.answered(exercise, replies, "live")
     with contextlib.suppress(OSError):  # a read-only home costs only time
         answers.save(exercise, replies, cached)
+    cache.prune()
     return live

@@ -10,6 +10,7 @@ from typing import Any
 
 from pyport.bridge import mfile
 from pyport.errors import PyportError
+from pyport.exercise.script import PART, Script
 from pyport.result import Chart
 from pyport.values.cases import Agrees, Case, Diagnosis, Observation, Role
 from pyport.values.tolerance import Tolerance
@@ -128,11 +129,13 @@ class Exercise:
     recorded_as: str = ""  # the key of its answers, once the .m files have been taken out
     built_in: bool = False  # ex1, or its handout
     unseeded: "Exercise | None" = None  # what it was before --seed
+    script: Script | None = None  # from whose run the functions and their cases come
 
     @property
     def points(self) -> dict[str, float]:
         """What each scored part is worth."""
-        return {part.name: part.points for function in self.functions if function.scored for part in function.parts}
+        points = {part.name: part.points for function in self.functions if function.scored for part in function.parts}
+        return points | ({PART: self.script.points.get(PART, 1)} if self.script and not self.script.only else {})
 
 
 def signature_of(sources: Mapping[str, str], name: str) -> mfile.Signature:

@@ -1,4 +1,4 @@
-"""Run a reference in a confined Octave."""
+"""Run a reference in Octave, confined wherever the system can do that."""
 
 from collections.abc import Mapping
 
@@ -19,6 +19,12 @@ def replies(
 
     `in_all` is about the most CPU seconds that they may take together, in place of the usual limit on each.
     """
+    return sandbox.for_own_octave(lambda own: _replies(own, sources, files, code, in_all))
+
+
+def _replies(
+    sandbox: Sandbox, sources: Mapping[str, str], files: Mapping[str, bytes], code: str, in_all: float | None
+) -> list[str]:
     seconds = sandbox.settings.limits.seconds
     found: list[str] = []
     try:

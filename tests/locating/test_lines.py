@@ -1,8 +1,10 @@
 """From a wrong translation to its faulty line."""
 
 import json
+import resource
 import shutil
 import textwrap
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,8 @@ from support import NUMPY, RECORD, RIGHT, ROOT, STEP, command, cost, descent, mi
 
 import pyport
 from pyport.cli import main
+from pyport.judging import judge
+from pyport.locating.effort import FOR_A_CLASS, Effort
 from pyport.locating.varying import variations
 from pyport.report.text import render
 from pyport.testing import assert_parity
@@ -142,6 +146,45 @@ def test_edits_that_never_end_are_stopped(compare):
     python = "def f(x):\n    n = 0\n    while x > 3:\n        x = x / 2\n        n += 1\n    return n\n"
     result = compare("r = 0; while x > 1, x = x / 2; r++; end", python, "f(40.5)", "f(7.5)")
     assert located(result)[0][1:] == (4, "proved")
+
+
+def test_an_original_that_never_ends_on_other_arguments_is_stopped(compare, tmp_path):
+    began = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    result = compare("r = 0; while x != 0, x -= 0.5; r++; end", "def f(x):\n    return -2 * x\n", "f(2.5)")
+    assert located(result) == [("sign", 3, "traced")]
+    assert sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - began < 8  # --timeout is 20
+
+
+def test_a_slip_that_either_of_two_lines_could_hold_is_not_called_proved(compare):
+    python = "def f(x):\n    a, b = np.ravel(x)[:2] * 3\n    gap = a - b\n    half = gap / 6\n    return np.exp(half)\n"
+    result = compare("r = exp((x(2) - x(1)) / 2);", python, "f([1.5 4.25 0.3])")
+    assert result.findings[0].located == "traced"
+    assert "but the slip may instead be at f.py, line" in result.findings[0].message
+
+
+def test_a_recognised_mistake_that_no_edit_undoes_stands_where_it_is_made(check):
+    text = RIGHT.partition("def gradientDescent")[0] + textwrap.dedent("""\
+        def gradientDescent(X, y, theta, alpha, num_iters):
+            for _ in range(num_iters):
+                for row, price in zip(X, y):
+                    theta = theta - alpha / len(y) * (row @ theta - price) * row[:, None]
+            return theta
+        """)
+    line = text.split("\n").index("        for row, price in zip(X, y):") + 1
+    assert located(check(text))[0] == ("update-per-example", line, "traced")
+
+
+def test_no_edits_are_tried_for_a_history_in_which_nothing_is_stored(check):
+    result = check(port(record="pass"), explain=True)
+    assert mistakes(result) == ["history-unfilled"]
+    assert not any("edits of" in line for line in result.log)
+
+
+def test_a_class_gets_fewer_edits_but_not_where_points_hang_on_them(check, tmp_path, monkeypatch):
+    monkeypatch.setitem(FOR_A_CLASS, "python", Effort(0, 0, 0, 0))
+    monkeypatch.setattr("pyport.checking.judge", partial(judge, in_class=True))
+    result = check(HALVED + descent(step=RECORD, record=STEP))
+    assert [each[2] == "proved" for each in located(result)] == [True, False]
 
 
 def test_a_recorded_exercise_proves_without_octave(tmp_path, request):
