@@ -95,7 +95,8 @@ def find(
     """
     if search.start.agrees:  # it fails only through what earlier calls left behind
         return Cause(None, False, NO_TRACE)
-    suspicion, equals = NO_TRACE, []
+    suspicion = NO_TRACE
+    equals: list[Draft] = []
     if codes := _remedies(found):
         marked = {each.place for each in found}
         search.run(replace(clues, codes=codes, doubt=_added(clues, lambda place: place not in marked)), effort.glance)
@@ -118,7 +119,9 @@ def find(
         if suspicion.doubt(each.edits[0].places[0]) <= (each in search.refuted) * 2
     )
     draft = search.proof or next(near, None)
-    earlier = suspicion.wrong_before(rivals.lines(search.proof)) if search.proof else None
+    # The trace is of the author's own code, in which a helper that has since been mended spoils values too.
+    is_as_traced = not search.written.changed
+    earlier = suspicion.wrong_before(rivals.lines(search.proof)) if search.proof and is_as_traced else None
     if earlier and draft and sum(edit.cost for edit in draft.edits) > _DEAREST_AFTER_A_WRONG_VALUE:
         draft, suspicion = None, replace(suspicion, chances={earlier: 1.0})
     if draft and _only_compensates(draft, search.written, suspicion):
@@ -158,7 +161,7 @@ def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) 
         elif each.code in SYMPTOMS or any(other.code == each.code for _, other in listed):
             continue
         listed.append((edit := edit or (fitting or edits)[0], _proved(each, edit, language)))
-    fixes = dict(zip(reversed(cause.draft.edits), _fixes(cause.draft), strict=True)) if show_fix else {}
+    fixes = dict(zip(reversed(cause.draft.edits), _fixes(cause.draft, cause.written), strict=True)) if show_fix else {}
     listed = [(edit, replace(each, fix=fixes.get(edit, ()))) for edit, each in listed]
     for edit in unused:
         first, whole = listed[-1]
@@ -180,9 +183,10 @@ def _in_order(draft: Draft) -> list[Edit]:
     return sorted(draft.edits, key=lambda edit: (edit.places[0].cell or 0, edit.places[0].line or 0))
 
 
-def _fixes(draft: Draft) -> list[tuple[Change, ...]]:
+def _fixes(draft: Draft, written: Sequence[Passage]) -> list[tuple[Change, ...]]:
     """The changed lines of each edit, the last first. Two edits of one line show together."""
-    changes = [change for passage in draft.changed for change in passage.changes()]
+    of_helpers = [change for passage in written for change in passage.changes()]  # shown with their own findings
+    changes = [change for passage in draft.changed for change in passage.changes() if change not in of_helpers]
     if draft.base is None or len(draft.edits) < 2:
         return [tuple(changes)]
     earlier = [change for passage in draft.base.changed for change in passage.changes()]

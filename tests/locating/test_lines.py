@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import NUMPY, RECORD, RIGHT, ROOT, STEP, command, cost, descent, mistakes, notes, port, write
+from support import NUMPY, RECORD, RIGHT, ROOT, STEP, cost, descent, mistakes, notes, port, write
 
 import pyport
 from pyport.cli import main
@@ -27,6 +27,11 @@ def located(result):
     return [(each.code, each.place.line, each.located) for each in result.findings if not each.note]
 
 
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
 @pytest.fixture
 def compare(tmp_path):
     def run(octave, python, *calls):
@@ -37,7 +42,8 @@ def compare(tmp_path):
 
 
 @pytest.mark.parametrize("case", json.loads((CASES / "cases.json").read_text()), ids=lambda case: case["folder"])
-def test_the_first_finding_stands_on_the_faulty_line(case, monkeypatch, capsys):
+def test_the_first_finding_stands_on_the_faulty_line(case, cache, monkeypatch, capsys):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))  # Octave answers once for the translations of one function
     monkeypatch.chdir(CASES / case["folder"])
     main([*case["args"], "--json"])
     result = json.loads(capsys.readouterr().out)
@@ -59,14 +65,15 @@ def test_compare_shows_the_edit_and_the_worst_difference(compare):
     assert "-     return x.astype(int) ^ 2\n    +     return x" in render(result)
 
 
-def test_students_see_the_edit_only_when_that_is_asked_for(tmp_path):
+def test_students_see_the_edit_only_when_that_is_asked_for(tmp_path, capsys):
     write(tmp_path, {"class/ada.py": HALVED + descent()})
-    for asked in (False, True, False):
+    for asked in (True, False):  # the second class folder is written over the first
         options = ["--show-fix"] * asked
-        printed = command("check", tmp_path / "class/ada.py", *options).stdout
+        main(["check", str(tmp_path / "class/ada.py"), *options])
+        printed = capsys.readouterr().out
         assert "line 3; proved by an edit" in printed
         assert ("Edit at" in printed) is asked
-        command("grade", tmp_path / "class", "--out", tmp_path / "out", *options)
+        main(["grade", str(tmp_path / "class"), "--out", str(tmp_path / "out"), *options])
         (student,) = json.loads((tmp_path / "out/results.json").read_text())["results"]
         assert bool(student["findings"][0]["fix"]) is asked
 
@@ -156,8 +163,14 @@ def test_an_original_that_never_ends_on_other_arguments_is_stopped(compare, tmp_
 
 
 def test_a_slip_that_either_of_two_lines_could_hold_is_not_called_proved(compare):
-    python = "def f(x):\n    a, b = np.ravel(x)[:2] * 3\n    gap = a - b\n    half = gap / 6\n    return np.exp(half)\n"
-    result = compare("r = exp((x(2) - x(1)) / 2);", python, "f([1.5 4.25 0.3])")
+    python = """\
+        def f(x):
+            logs = np.log(np.ravel(x))
+            gap = logs[0] - logs[1]
+            half = gap / 2
+            return np.exp(half)
+        """
+    result = compare("r = sqrt(x(2) / x(1));", python, "f([1.5 4.25 0.3])")
     assert result.findings[0].located == "traced"
     assert "but the slip may instead be at f.py, line" in result.findings[0].message
 
@@ -182,7 +195,7 @@ def test_no_edits_are_tried_for_a_history_in_which_nothing_is_stored(check):
 
 def test_a_class_gets_fewer_edits_but_not_where_points_hang_on_them(check, tmp_path, monkeypatch):
     monkeypatch.setitem(FOR_A_CLASS, "python", Effort(0, 0, 0, 0))
-    monkeypatch.setattr("pyport.checking.judge", partial(judge, in_class=True))
+    monkeypatch.setattr("pyport.judging.judge", partial(judge, in_class=True))
     result = check(HALVED + descent(step=RECORD, record=STEP))
     assert [each[2] == "proved" for each in located(result)] == [True, False]
 
@@ -194,7 +207,8 @@ def test_a_recorded_exercise_proves_without_octave(tmp_path, request):
     wrong = (
         write(tmp_path, {"p.py": (ROOT / "examples/logistic/port.py").read_text().replace("exp(-", "exp(")}) / "p.py"
     )
-    result = pyport.check(wrong, exercise=folder)
+    result = pyport.check(wrong, exercise=folder, show_fix=True)
+    assert [[change.place.line for change in each.fix] for each in result.findings[:2]] == [[7], [14]]
     assert [each.located for each in result.findings if not each.note] == [
         "proved",
         "proved",
