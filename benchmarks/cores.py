@@ -26,7 +26,7 @@ def clocks():
 
 def main(folder, size, jobs):
     verdicts = write_class(folder / "class", size)
-    for kind, crew.FEWEST_FOR_PROCESSES in {"threads": size + 1, "processes": 1}.items():
+    for kind, crew.FEWEST_FOR_PROCESSES in {"threads": size + 1, "processes": 0}.items():
         for count in jobs:
             before = clocks()
             results = pyport.grade(folder / "class", folder / f"{kind}{count}", jobs=count).results

@@ -15,7 +15,8 @@ from pyport.errors import PyportError
 from pyport.sandbox.host import Sandbox
 
 # Threads share one interpreter lock, but have nothing to load. Below this many papers, that matters more.
-FEWEST_FOR_PROCESSES = 64
+FEWEST_FOR_PROCESSES = 16
+_CORES_FOR_THREADS = 3  # as many as they can keep busy. With no more cores, processes pay off four times later
 _MOST_JOBS = 32  # by default; each takes about 150 MB
 _Item = TypeVar("_Item")
 _Done = TypeVar("_Done")
@@ -69,11 +70,12 @@ def hired(marker: Marker, sandbox: Sandbox, papers: int, jobs: int | None) -> It
     """A crew for this many papers. Its sandboxes are like the one given."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     # One more than the cores fills the gaps between calls, but each costs as much to start as several papers do.
-    size = min(jobs or min(cores + 1, _MOST_JOBS, max(papers // 8, 3)), papers)
+    size = min(jobs or min(cores + 1, _MOST_JOBS, max(papers // 4, 3)), papers)
+    fewest = FEWEST_FOR_PROCESSES * (1 if cores > _CORES_FOR_THREADS else 4)
     members: list[Worker | _InProcess] = []
     with ExitStack() as stack:
         stack.callback(_dismiss, members)
-        if size > 1 and papers >= FEWEST_FOR_PROCESSES:
+        if size > 1 and papers >= fewest:
             members.extend(Worker(sandbox.settings, marker) for _ in range(size))
         else:
             others = [stack.enter_context(Sandbox(sandbox.settings)) for _ in range(size - 1)]

@@ -85,11 +85,13 @@ def with_score(page: bytes, record: Record, for_assistant: bool) -> bytes:
 
 
 def _score(record: Record, for_assistant: bool) -> str:
-    block = template("score.html").render(
-        record=record,
-        meaning=verdict_meaning(record),
-        sentences=score_sentences(record),
-        comment=record.get("decision", {}).get("comment"),
-        for_assistant=for_assistant and record["score"] is None,
-    )
+    comment = record.get("decision", {}).get("comment", "")
+    block = _score_block(record["verdict"], verdict_meaning(record), tuple(score_sentences(record)), comment)
+    if for_assistant and record["score"] is None:
+        block += template("to_decide.html").render(record=record)
     return _SCORE_BEGINS + block + _SCORE_ENDS
+
+
+@functools.lru_cache(maxsize=256)  # most of a class shares a few of these
+def _score_block(verdict: str, meaning: str, sentences: tuple[str, ...], comment: str) -> str:
+    return template("score.html").render(verdict=verdict, meaning=meaning, sentences=sentences, comment=comment)

@@ -20,14 +20,14 @@ ALWAYS_PROCESSES = """
 import sys
 from pyport.classroom import crew
 from pyport.cli import main
-crew.FEWEST_FOR_PROCESSES = 1
+crew.FEWEST_FOR_PROCESSES = 0
 sys.exit(main())
 """
 
 
 @pytest.fixture
 def in_processes(monkeypatch):
-    monkeypatch.setattr(crew, "FEWEST_FOR_PROCESSES", 1)
+    monkeypatch.setattr(crew, "FEWEST_FOR_PROCESSES", 0)
 
 
 def test_processes_write_what_threads_write(tmp_path):

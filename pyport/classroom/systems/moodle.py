@@ -17,8 +17,9 @@ def read(entries: list[Entry], hints: Hints) -> Reading:
     for entry in entries:
         if "_assignsubmission_" in entry.path and (match := _NAME.fullmatch(entry.path)):
             label = composed(match["name"]), match["id"] or ""
-            student = students.setdefault(label, Student(*label, uploads={"": _feedback_name(label, match["joint"])}))
-            student.take(entry, match["file"])
+            if label not in students:
+                students[label] = Student(*label, uploads={"": _feedback_name(label, match["joint"])})
+            students[label].take(entry, match["file"])
     return Reading(list(students.values()))
 
 
