@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from pyport.errors import PyportError
 from pyport.result import Result
-from pyport.sandbox.host import Sandbox, Settings
+from pyport.sandbox.host import Sandbox, Settings, run_own_code
 from pyport.sandbox.limits import Limits
 from pyport.values.tolerance import Tolerance
 
@@ -23,9 +23,11 @@ if TYPE_CHECKING:
 PathLike = str | os.PathLike[str]
 
 
-def settings(python: PathLike | None, trust: bool, timeout: float, memory: int, *private: PathLike | None) -> Settings:
+def settings(
+    python: PathLike | None, trust: bool, timeout: float, memory: int, *private: PathLike | None, kind: str = "auto"
+) -> Settings:
     hidden = tuple(os.fspath(path) for path in private if path is not None)
-    return Settings(None if python is None else os.fspath(python), trust, Limits(timeout, memory), hidden)
+    return Settings(None if python is None else os.fspath(python), trust, Limits(timeout, memory), hidden, kind)
 
 
 def check(
@@ -33,6 +35,7 @@ def check(
     *functions: Callable[..., object],
     exercise: PathLike | None = None,
     python: PathLike | None = None,
+    sandbox: str = "auto",
     trust: bool = False,
     seed: int | None = None,
     points: Mapping[str, float] | None = None,
@@ -52,8 +55,8 @@ def check(
         raise PyportError("check takes one path, or functions, as in pyport.check(computeCost, gradientDescent).")
     if python and not is_file:
         raise PyportError("Functions run in the Python that holds them, so python= does not apply.")
-    options = settings(python, trust, timeout, memory, None if callable(path) else path, exercise)
-    with contextlib.nullcontext() if callable(path) else Sandbox(options) as sandbox:
+    options = settings(python, trust, timeout, memory, None if callable(path) else path, exercise, kind=sandbox)
+    with contextlib.nullcontext() if callable(path) else Sandbox(options) as box:
         from pyport.exercise.hiding import revealed
         from pyport.handin.files import HandIn, open_handin
         from pyport.judging import judge
@@ -67,10 +70,13 @@ def check(
 
             handin, runner = HandIn("Your functions", functions=(path, *functions)), LiveRunner(options.limits)
             task = answered_alone(chosen_exercise(exercise, seed, points), options)
+            if task.script and not task.functions:
+                raise PyportError(f"{task.script.file} has no functions to check. Give the path of your file.")
+            task = replace(task, script=None) if task.script else task  # only a file can be run from its top
         else:
-            assert sandbox
-            handin, runner = open_handin(Path(path)), SandboxRunner(sandbox)
-            task = with_answers(chosen_exercise(exercise, seed, points), sandbox)
+            assert box
+            handin, runner = open_handin(Path(path)), SandboxRunner(box)
+            task = with_answers(chosen_exercise(exercise, seed, points), box)
         task = revealed(task) if show_hidden else task
         return presented(judge(handin, task, runner, draw or not is_file, explain, show_fix))
 
@@ -78,19 +84,25 @@ def check(
 def compare(
     reference: PathLike,
     port: PathLike,
-    calls: str | Sequence[str],
+    calls: str | Sequence[str] = (),
     *,
     setup: str = "",
     rtol: float = Tolerance.rtol,
     atol: float = Tolerance.atol,
     python: PathLike | None = None,
+    sandbox: str = "auto",
     trust: bool = False,
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
     explain: bool = False,
+    progress: Callable[[str], object] = str,
 ) -> Result:
-    """Judge the translation of any Octave function, on calls written in Octave."""
-    with Sandbox(settings(python, trust, timeout, memory, reference, port)) as sandbox:
+    """Judge the translation of an Octave script, or of a function on calls that are written in Octave or found.
+
+    `progress` is told what is being done.
+    """
+    with Sandbox(settings(python, trust, timeout, memory, reference, port, kind=sandbox)) as box:
+        from pyport import cache
         from pyport.exercise.reference import from_reference
         from pyport.handin.files import open_handin
         from pyport.judging import judge
@@ -99,10 +111,19 @@ def compare(
         from pyport.running.sandboxed import SandboxRunner
 
         listed = [calls] if isinstance(calls, str) else calls
-        exercise = from_reference(Path(reference), listed, setup, Tolerance(rtol, atol))
+        tolerance, runner = Tolerance(rtol, atol), SandboxRunner(box)
         handin = open_handin(Path(port), with_neighbours=True)
-        task = with_answers(exercise, sandbox)
-        return presented(judge(handin, task, SandboxRunner(sandbox), explain=explain, show_fix=True))
+        if listed:
+            exercise = with_answers(from_reference(Path(reference), listed, setup, tolerance), box)
+        else:
+            from pyport.scripts import finding_calls
+
+            handin = finding_calls.with_data(handin, Path(port), Path(reference))
+            answer = partial(with_answers, sandbox=box, progress=progress)
+            exercise = finding_calls.answered(Path(reference), setup, tolerance, handin, runner, answer)
+        result = judge(handin, exercise, runner, explain=explain, show_fix=True, progress=progress)
+        cache.prune()
+        return presented(result)
 
 
 def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: float = Limits.seconds) -> list[Path]:
@@ -112,21 +133,27 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
     from pyport.locating import fresh
     from pyport.preparation import chosen_exercise
     from pyport.running import reference
+    from pyport.scripts import answering
     from pyport.tracing.originals import Originals
 
-    written = []
-    with Sandbox(settings(None, trust, timeout, Limits.megabytes)) as sandbox:
+    def record_in(sandbox: Sandbox) -> list[Path]:
+        written = []
         engine = partial(reference.replies, sandbox)
         for each in [chosen_exercise(exercise), *([] if exercise else [parity_exercise()])]:
             if each.answered_by:
                 raise PyportError(f"{exercise} is a handout, whose answers are recorded already.")
-            replies = answers.ask(each, engine)
-            answered = answers.answered(each, replies, "live")  # raises if Octave failed anywhere
             assert each.answers_file
-            answers.save(each, replies, each.answers_file)
-            written.append(each.answers_file)
-            if any(function.parts for function in each.functions):
+            if each.script:
+                answered, file = answering.record(each, sandbox)
+            else:
+                replies, file = answers.ask(each, engine), each.answers_file
+                answered = answers.answered(each, replies, "live")  # raises if Octave failed anywhere
+                answers.save(each, replies, file)
+            written.append(file)
+            if any(function.parts for function in answered.functions):
                 with contextlib.suppress(PyportError):  # a run too slow to trace still has its answers
                     shown = hiding.visible(replace(answered, withheld=False))
                     written += [Originals(shown).record(engine), *fresh.record(shown, engine)]
-    return written
+        return written
+
+    return run_own_code(settings(None, trust, timeout, Limits.megabytes), record_in)

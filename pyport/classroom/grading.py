@@ -31,6 +31,7 @@ def grade(
     due: str | date | None = None,
     jobs: int | None = None,
     python: PathLike | None = None,
+    sandbox: str = "auto",
     trust: bool = False,
     seed: int | None = None,
     show_fix: bool = False,
@@ -44,14 +45,16 @@ def grade(
     """
     if jobs is not None and jobs < 1:
         raise PyportError("jobs must be at least 1.")
-    options = settings(python, trust, timeout, memory, source, out, exercise, worksheet)
+    options = settings(python, trust, timeout, memory, source, out, exercise, worksheet, kind=sandbox)
     late = [None if each is None else str(each) for each in (late_penalty, due)]
     request = Request(
         Path(source), Path(out), exercise, seed, points, assignment, system, worksheet, drop_absent, *late
     )
-    with planned(request) as plan, Sandbox(options) as sandbox:
-        marker = Marker(with_answers(plan.exercise, sandbox), show_fix)
+    with planned(request) as plan, Sandbox(options) as box:
+        marker = Marker(with_answers(plan.exercise, box), show_fix)
+        if marker.exercise.points != plan.exercise.points:
+            raise PyportError(f"The parts of a script come from its run. First run `pyport record {exercise}`.")
         with Store(request.out) as store:
             plan.require_current(store)
-            judged, checked = Run(marker, sandbox, store, plan.before).everyone(plan.students, jobs)
+            judged, checked = Run(marker, box, store, plan.before).everyone(plan.students, jobs)
             return publish(plan, judged, checked, store)

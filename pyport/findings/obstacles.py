@@ -33,6 +33,11 @@ OBSTACLES = {
         step="`pyport check --show-hidden` says why; do not pass its output on.",
     ),
     "no-octave": Entry("it is in Octave, and there is none here", "{}", step="Check it again once there is one."),
+    "octave-unconfined": Entry(
+        "it is in Octave, which the WebAssembly sandbox cannot confine",
+        "It is in Octave, which the WebAssembly sandbox cannot confine, so it was not run.",
+        step="Check it on Linux, or read it and pass --sandbox wasm --trust, which runs only Octave unconfined.",
+    ),
     "no-code": Entry("it holds no code", "{}", step=_AGAIN),
     "unreadable": Entry("a file cannot be read", "{file} cannot be read: {why}.", step=_AGAIN),
     "refused": Entry("it is past a limit, or reaches outside itself", "{}", step=_AGAIN),
@@ -53,13 +58,18 @@ OBSTACLES = {
         "It needs a file or a service that it cannot have while it is checked ({error}).",
         step=_READ,
     ),
+    "nothing-compared": Entry(
+        "nothing that the script computes could be compared",
+        "{}",
+        step="Compare one function at a time, with --call.",
+    ),
     "imports-reference": Entry(
         "it hands in the reference itself", "{}, so it has no work of its own to check.", step=_READ
     ),
     "interrupted": Entry(
         "the machine stopped its run",
-        "Its process was killed or paused from outside, twice, so nothing is known of it.",
-        step="Run the check again.",
+        "Its process was killed or paused from outside, or the disk was full, so nothing is known of it.",
+        step="See that the disk for temporary files has room, and run the check again.",
     ),
     "internal-error": Entry(
         "pyport itself failed",

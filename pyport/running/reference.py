@@ -1,4 +1,4 @@
-"""Run a reference in a confined Octave."""
+"""Run a reference in Octave, confined wherever the system can do that."""
 
 from collections.abc import Mapping
 
@@ -14,6 +14,10 @@ _MOST_ANSWER_BYTES = 512 * 2**20
 
 def replies(sandbox: Sandbox, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
     """The replies of protocol code that runs beside these .m sources and data files."""
+    return sandbox.for_own_octave(lambda own: _replies(own, sources, files, code))
+
+
+def _replies(sandbox: Sandbox, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
     seconds = sandbox.settings.limits.seconds
     found: list[str] = []
     try:

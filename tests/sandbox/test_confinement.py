@@ -171,7 +171,7 @@ sys.exit(main())
 """
 
 
-def test_a_system_without_fork_or_confinement(tmp_path):
+def test_a_system_without_fork_or_confinement(tmp_path, no_wasm):
     write(tmp_path, {"right.py": RIGHT, "wrong.py": WRONG, "endless.py": port(before="while True: pass")})
 
     def run(*arguments):
@@ -181,6 +181,7 @@ def test_a_system_without_fork_or_confinement(tmp_path):
     refused = run("check", "right.py")
     assert (refused.returncode, refused.stdout) == (2, "")
     assert "--trust" in refused.stderr
+    assert "pyport install-wasm" in refused.stderr
     assert run("check", "right.py", "--trust").returncode == 0
     assert "indexing" in run("check", ROOT / "examples/handins/in-octave", "--trust").stdout
     assert "1 faithful, 2 wrong" in run("grade", ".", "--out", "out", "--trust", "--timeout", 0.5).stdout

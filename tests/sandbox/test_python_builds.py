@@ -28,6 +28,6 @@ def test_handins_are_confined_all_the_same(tmp_path):
         ("sys.executable = '/bin/false'", 2),
     ],
 )
-def test_the_status_says_whether_the_system_can_confine(missing, status):
+def test_the_status_says_whether_the_system_can_confine(missing, status, no_wasm):
     done = without(missing, "confinement")
     assert (done.returncode, len((done.stdout + done.stderr).splitlines())) == (status, 1)
