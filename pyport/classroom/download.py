@@ -12,6 +12,14 @@ from pyport.errors import PyportError
 from pyport.handin.files import CODE_LIMITS, UNREADABLE, folder_entries, is_debris, zip_entries
 
 
+def zip_stamp(source: Path) -> object:
+    """Something that changes whenever the zip is written or replaced. None for a folder."""
+    if not source.is_file():
+        return None
+    about = source.stat()
+    return str(source.resolve()), about.st_ino, about.st_size, about.st_mtime_ns, about.st_ctime_ns
+
+
 @contextlib.contextmanager
 def opened(source: Path, out: Path, hints: Hints) -> Iterator[Roster]:
     if source.is_dir():

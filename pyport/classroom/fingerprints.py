@@ -50,8 +50,18 @@ def _of_entry(entry: Entry) -> str:
 
 
 def of_result(run: bytes, student: Student, handin: HandIn, work: str) -> str:
-    who = student.label, student.late, student.handed_in, student.team, student.superseded, student.uploads
     # `work` knows the contents, and these tell which file has which.
     files = [(name, len(content), zlib.crc32(content)) for name, content in (handin.code | handin.data).items()]
-    about = who, work, sorted(files), handin.name, handin.others, handin.refusal, handin.ages
+    about = _who(student), work, sorted(files), handin.name, handin.others, handin.refusal, handin.ages
     return hashlib.sha256(run + ascii(about).encode()).hexdigest()
+
+
+def of_place(run: bytes, student: Student, zip_stamp: object) -> str:
+    """While the download's zip is untouched, the same members are the same hand-in, and need not be unpacked."""
+    members = [(entry.origin, entry.path, entry.age) for entry in student.entries]
+    about = zip_stamp, _who(student), student.refusal, members
+    return hashlib.sha256(run + ascii(about).encode()).hexdigest() if zip_stamp else ""
+
+
+def _who(student: Student) -> object:
+    return student.label, student.late, student.handed_in, student.team, student.superseded, student.uploads

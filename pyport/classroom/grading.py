@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from pyport.checking import PathLike, settings
+from pyport.classroom.download import zip_stamp
 from pyport.classroom.marking import Marker
 from pyport.classroom.plan import Request, planned
 from pyport.classroom.publishing import publish
@@ -50,11 +51,12 @@ def grade(
     request = Request(
         Path(source), Path(out), exercise, seed, points, assignment, system, worksheet, drop_absent, *late
     )
+    stamp = zip_stamp(request.source)  # before it is opened, in case it is replaced meanwhile
     with planned(request) as plan, Sandbox(options) as box:
         marker = Marker(with_answers(plan.exercise, box), show_fix)
         if marker.exercise.points != plan.exercise.points:
             raise PyportError(f"The parts of a script come from its run. First run `pyport record {exercise}`.")
         with Store(request.out) as store:
             plan.require_current(store)
-            judged, checked = Run(marker, box, store, plan.before).everyone(plan.students, jobs)
+            judged, checked = Run(marker, box, store, plan.before, stamp).everyone(plan.students, jobs)
             return publish(plan, judged, checked, store)

@@ -69,17 +69,24 @@ class Memory:
         except sqlite3.Error as error:
             raise self._unusable(error) from None
 
-    def recall(self, student: str, fingerprint: Callable[[], str]) -> Record | None:
-        """The fingerprint takes reading the hand-in, so it is asked for only if something is remembered."""
-        for seal, text in self._sql("select fingerprint, record from results where student = ?", student):
-            if isinstance(text, bytes) and seal == _seal(fingerprint(), text).encode():
+    def recall(self, student: str, fingerprint: Callable[[], str], shortcut: str) -> Record | None:
+        """The fingerprint takes reading the hand-in, so it is asked for only where the shortcut does not match."""
+        for seals, text in self._sql("select fingerprint, record from results where student = ?", student):
+            if not (isinstance(seals, bytes) and isinstance(text, bytes)):
+                continue
+            if shortcut and _seal(shortcut, text).encode() in seals.split():
+                return dict(json.loads(text))
+            if _seal(full := fingerprint(), text).encode() in seals.split():
                 record: Record = json.loads(text)
+                if shortcut:
+                    self.remember(student, full, shortcut, record)
                 return record
         return None
 
-    def remember(self, student: str, fingerprint: str, record: Record) -> None:
+    def remember(self, student: str, fingerprint: str, shortcut: str, record: Record) -> None:
         text = json.dumps(record)
-        self._sql("insert or replace into results values (?, ?, ?)", student, _seal(fingerprint, text.encode()), text)
+        seals = " ".join(_seal(each, text.encode()) for each in (fingerprint, shortcut) if each)
+        self._sql("insert or replace into results values (?, ?, ?)", student, seals, text)
 
     def forget(self, student: str) -> None:
         self._sql("delete from results where student = ?", student)

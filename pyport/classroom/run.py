@@ -20,9 +20,11 @@ _PASSING_FAULTS = ("interrupted", "internal-error")
 
 
 class Run:
-    def __init__(self, marker: Marker, sandbox: Sandbox, store: Store, before: Mapping[Label, Record]) -> None:
+    def __init__(
+        self, marker: Marker, sandbox: Sandbox, store: Store, before: Mapping[Label, Record], zip_stamp: object
+    ) -> None:
         self._marker, self._sandbox, self._store, self._before = marker, sandbox, store, before
-        self._basis = fingerprints.of_run(marker, sandbox)
+        self._basis, self._zip_stamp = fingerprints.of_run(marker, sandbox), zip_stamp
 
     def everyone(self, students: Sequence[Student], jobs: int | None) -> tuple[list[Record], int]:
         """Their records, and how many had to be checked."""
@@ -42,7 +44,8 @@ class Run:
             handin = _handin(student)
             return fingerprints.of_result(self._basis, student, handin, fingerprints.of_work(student, handin))
 
-        known = self._store.memory.recall(page_name(student.label, before), fingerprint)
+        shortcut = fingerprints.of_place(self._basis, student, self._zip_stamp)
+        known = self._store.memory.recall(page_name(student.label, before), fingerprint, shortcut)
         if not (known and os.path.isfile(os.path.join(self._store.folder, known["feedback"]))):
             return None
         return before if before == known else known  # so that a large class is in memory only once
@@ -65,7 +68,9 @@ class Run:
         }
         record |= returning.address(student, handin, record, before, self._store)
         if not any(finding["code"] in _PASSING_FAULTS for finding in record["findings"]):
-            self._store.memory.remember(page, fingerprints.of_result(self._basis, student, handin, work), record)
+            fingerprint = fingerprints.of_result(self._basis, student, handin, work)
+            shortcut = fingerprints.of_place(self._basis, student, self._zip_stamp)
+            self._store.memory.remember(page, fingerprint, shortcut, record)
         return record
 
 

@@ -190,3 +190,15 @@ def test_a_second_run_checks_only_what_changed_and_keeps_edits(tmp_path):
     assert [new.name for _, new in grades.kept] == ["grades.new.csv", "index.new.html"]
     assert [row[3] for row in rows(out / "grades.new.csv")] == ["verdict", "faithful", "faithful"]
     assert pyport.grade(source, out, points={"cost": 1}).checked == 2
+
+
+def test_an_untouched_zip_is_not_unpacked_again_and_a_rewritten_one_is(tmp_path, monkeypatch):
+    def grade(files=None):
+        write(tmp_path, {"class.zip": zipped(files)} if files else {})
+        grades = pyport.grade(tmp_path / "class.zip", tmp_path / "out", jobs=1)
+        return grades.checked, [record["score"] for record in grades.results]
+
+    assert grade({"a.py": RIGHT, "b.py": WRONG}) == (2, [1, 0.4])
+    assert grade({"a.py": RIGHT, "b.py": RIGHT}) == (1, [1, 1])
+    monkeypatch.delattr("pyport.classroom.run.gather")
+    assert grade() == (0, [1, 1])
