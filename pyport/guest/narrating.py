@@ -13,7 +13,7 @@ import sys
 import numpy as np
 
 from . import values, wire
-from .watching import Watcher
+from .watching import FOREVER, Watcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +43,10 @@ class Narrator(Watcher):
             hook = ast.copy_location(ast.Name("__shown__", ast.Load()), statement)
             statement.value = ast.copy_location(ast.Call(hook, [statement.value], []), statement)
         super().execute(statement, unit, run)
+
+    def loop(self, key: Any, iterable: Any = FOREVER) -> Any:
+        """No loop is left early, so none is slowed by counting."""
+        return iterable
 
     def _print(self, *items: Any, sep: Any = " ", end: Any = "\n", file: Any = None, **_: Any) -> None:
         if self.watching and file in (None, sys.stdout) and self._printed.tell() < MOST_PRINTED:

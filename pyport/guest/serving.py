@@ -37,6 +37,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     server = Server(replies)
     for line in iter(requests.readline, b""):
         request = json.loads(line)
+        del line  # it may hold large arrays
         getattr(server, request["do"])(request)
 
 
@@ -77,7 +78,7 @@ class Server:
 
     def call(self, request: dict[str, Any]) -> None:
         """A call that runs out of time or memory ends its batch."""
-        self.values.update({key: wire.unpack(packed) for key, packed in request["values"].items()})
+        self.values.update({key: wire.unpack(packed) for key, packed in request.pop("values").items()})
         for call in request["calls"]:
             watcher = self.watchers[call["program"]]
             watcher.stand_in = None

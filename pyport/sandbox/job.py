@@ -44,7 +44,7 @@ class Job:
     def send(self, message: bytes) -> None:
         self._awaited = True
         try:
-            self.requests.write(message + b"\n")
+            self.requests.writelines((message, b"\n"))
             self.requests.flush()
         except OSError:
             raise Ended(self._cause) from None

@@ -22,18 +22,20 @@ def recorded(exercise: Exercise) -> Exercise | None:
 
 def with_run(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], object]) -> Exercise:
     """Where there is no recording."""
-    cached = cache_folder() / "runs" / f"{transcript.key(exercise)}.npz"
-    if not (sandbox.settings.trust and answers.reaches_out(exercise)) and (run := transcript.load(exercise, cached)):
-        cache.mark_used(cached)
-        return cases.answered(exercise, run, "recorded")
+    whole = cache_folder() / "runs" / f"{transcript.key(exercise)}.npz"
+    limits = sandbox.settings.limits
+    cut_short = whole.with_stem(f"{whole.stem}-{limits.seconds:g}-{limits.megabytes}")  # others may let it go further
+    for cached in (whole, cut_short) if not (sandbox.settings.trust and answers.reaches_out(exercise)) else ():
+        if run := transcript.load(exercise, cached):
+            cache.mark_used(cached)
+            return cases.answered(exercise, run, "recorded")
     missing = f"The exercise's {transcript.FILE} is missing or stale; `pyport record` makes it, with Octave."
     require_octave(missing if exercise.answers_file else "The script has to be run once.")
     from pyport.scripts import recording
 
     live = recording.record(exercise, sandbox, progress)
-    if not live.ended:  # with other limits it might get further
-        with contextlib.suppress(OSError):  # a read-only home costs only time
-            transcript.save(exercise, live, cached)
+    with contextlib.suppress(OSError):  # a read-only home costs only time
+        transcript.save(exercise, live, cut_short if live.ended else whole)
     return cases.answered(exercise, transcript.read(exercise, live), "live")
 
 

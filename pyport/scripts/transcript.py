@@ -38,7 +38,11 @@ def key(exercise: Exercise) -> str:
 
 def save(exercise: Exercise, transcript: Transcript, file: Path) -> None:
     about = "A script's run, recorded from a real Octave by pyport."
-    index = {"about": about, "key": key(exercise), "run": [transcript.lines, transcript.functions, transcript.replies]}
+    index = {
+        "about": about,
+        "key": key(exercise),
+        "run": [transcript.lines, transcript.functions, transcript.replies, transcript.ended],
+    }
     with atomically(file) as temporary, temporary.open("wb") as stream:
         np.savez(stream, index=np.frombuffer(json.dumps(index).encode(), np.uint8), **transcript.shared)
 
@@ -50,9 +54,9 @@ def load(exercise: Exercise, file: Path) -> Run | None:
             index = json.loads(stored["index"].tobytes())
             if index["key"] != key(exercise):
                 return None
-            lines, functions, replies = index["run"]
+            lines, functions, replies, ended = index["run"]
             shared = {name: stored[name] for name in stored.files if name != "index"}
-        return read(exercise, Transcript(lines, functions, replies, shared))
+        return read(exercise, Transcript(lines, functions, replies, shared, ended))
     except UNREADABLE:
         return None
 

@@ -95,17 +95,13 @@ class Comparison:
         """The differences that are results or lead to one that differs, in the order in which the port has them."""
         differing = [m for m in self.matches.values() if m.differs and not m.original.words & OPTIMISERS]
         lost = [match.original for match in self.results if not match.agrees]
-        harmful = [
-            match
-            for match in differing
-            if match in self.results
-            or (
-                _is_same_size(match)
-                and not self._has_agreeing_heir(match.original)
-                and self._lasts(match)
-                and any(match.original in each.ancestors for each in lost)
-            )
-        ]
+
+        def does_harm(match: Match) -> bool:
+            value = match.original
+            matters = any(value in each.ancestors for each in lost) or (value.is_computed and not _is_whole(match))
+            return matters and _is_same_size(match) and self._lasts(match) and not self._has_agreeing_heir(value)
+
+        harmful = [match for match in differing if match in self.results or does_harm(match)]
         causes = {each for match in harmful for each in self.behind(match) if each.differs and self._may_harm(each)}
         order = {value: k for k, value in enumerate(self.port.values)}
         return sorted({*harmful, *causes}, key=lambda match: order[match.port or match.original])
@@ -126,13 +122,17 @@ class Comparison:
     @cached_property
     def doubts(self) -> list[Match]:
         """Differences that may be faults, though no result shows it."""
+
+        def is_doubtful(match: Match) -> bool:
+            value = match.original
+            if not (value.is_computed and _is_same_size(match) and self._lasts(match)):
+                return False
+            # Counts and a loop's scratch values often differ between two right programs.
+            may_differ = _is_whole(match) or len(value.statement.actions) > 1
+            return not (may_differ and self._has_agreeing_heir(value))
+
         differing = (match for match in self.matches.values() if match.differs and match not in self.faults)
-        return [
-            match
-            for match in differing
-            if match in self.results
-            or (match.original.is_computed and _is_same_size(match) and not _is_whole(match) and self._lasts(match))
-        ]
+        return [match for match in differing if match in self.results or is_doubtful(match)]
 
     def _lasts(self, match: Match) -> bool:
         value = match.original
@@ -151,6 +151,7 @@ class Comparison:
     def missing(self, right: Collection[str]) -> list[Match]:
         """The results that nothing vouches for. `right` are the functions that were judged right on their own."""
         known: dict[Value, bool] = {}
+        sizes = {likeness.size(value.numbers) for value in self.spare if value.numbers}
 
         def is_vouched(value: Value) -> bool:
             if value not in known:
@@ -160,7 +161,8 @@ class Comparison:
                     match and match.excuse in ("rounding", "signs", "labels")
                 )
                 is_plain = not any(action.computes for action in value.actions) and value.calls <= set(right)
-                is_given = is_plain and (bool(value.calls) or all(map(is_vouched, value.parents)))
+                is_rivalled = not self.substance or (value.numbers and likeness.size(value.numbers) in sizes)
+                is_given = is_plain and (not is_rivalled if value.calls else all(map(is_vouched, value.parents)))
                 known[value] = bool((match and match.agrees) or is_free or is_given or not value.is_computed)
             return known[value]
 
@@ -168,7 +170,6 @@ class Comparison:
             return bool(match.original.line or match.original.is_displayed)
 
         # Beside what a script prints, a port may leave out the rest, unless it has something else in its place.
-        sizes = {likeness.size(value.numbers) for value in self.spare if value.numbers}
         wanted = [
             match
             for match in self.results

@@ -85,6 +85,11 @@ WRONG = {
         f"def main():\n    {ARRAY}    s = x.std()\n    print(s)\nif __name__ == '__main__':\n    main()",
         4,
     ),
+    "a loop's state, never printed": (
+        "x = 1;\nv = 0;\nfor k = 1:9\n  v = v - 0.1 * x;\n  x = x + 0.1 * v;\nend",
+        "x = 1\nv = 0\nfor k in range(8):\n    v = v - 0.1 * x\n    x = x + 0.1 * v",
+        4,
+    ),
     "a crash": (SAMPLE + "s = x(4) / 3", ARRAY + "s = x[4] / 3", 3),
     "one element of a large array": (
         "A = sin((1:300)' * (1:100));\nB = A + 1;",
@@ -130,6 +135,10 @@ RIGHT = {
         "for i = 1:2\n  fprintf('Row %d: %f\\n', i, x(i) / 7);\nend",
         ARRAY + "k = np.argmin(np.cos(x))\nm = np.cos(x)[k]\nprint(m, 'at', k)\n"
         "for i in range(2):\n    print(f'Row {i}: {x[i] / 7}')",
+    ),
+    "a loop's scratch values, and its count from 0": (
+        "x = 1;\nn = 1;\nwhile n <= 4\n  new = cos(x);\n  x = new;\n  n = n + 1;\nend\nx",
+        "x = 1\nn = 0\nwhile n < 4:\n    new = np.cos(x)\n    x, new = new, x\n    n += 1\nprint(x)",
     ),
     "another optimiser": (
         SAMPLE + "s = std(x)\nbest = fminsearch(@(c) sum(abs(x - c) .^ 1.5), 0)",
@@ -179,6 +188,14 @@ def test_what_came_before_the_original_stopped_is_judged(compare):
     assert (result.verdict, "broken.m, line 2" in stop.message) == ("equivalent", True)
     assert compare(octave, ARRAY + "s = x.std()", files).verdict == "wrong"
     assert compare("x = [1 2;\ny = (", ARRAY).verdict == "unchecked"
+
+
+def test_a_right_function_does_not_vouch_for_a_call_with_other_arguments(compare):
+    files = {"half.m": "function y = half(x)\ny = x / 2;\nend"}
+    start = f"def half(x):\n    return x / 2\n{ARRAY}s = x.std(ddof=1)\n"
+    octave = SAMPLE + "s = std(x)\nh = half(pi)"
+    assert compare(octave, start, files).verdict == "equivalent"
+    assert compare(octave, start + "other = half(3.14)", files).verdict == "partial"
 
 
 def test_an_absent_package_is_not_the_ports_fault(compare):
