@@ -21,6 +21,8 @@ from pyport.handin.code import Block, Code
 from pyport.handin.files import HandIn, Refused
 from pyport.result import Finding, Place, Result, Status
 from pyport.running.model import Patch, Runner
+from pyport.sandbox.host import OctaveUnconfined
+from pyport.sandbox.scratch import DISK_FULL
 from pyport.verdict.assessment import Assessment
 from pyport.verdict.decision import assessments, decide, unchecked
 from pyport.verdict.excerpts import with_code, with_files
@@ -52,9 +54,13 @@ def judge(
         return unchecked(handin.name, exercise, finding("refused", Place(), refusal))
     except OctaveUnusable as error:
         return unjudged(handin, exercise, finding("no-octave", Place(), error))
+    except OctaveUnconfined:
+        return unjudged(handin, exercise, finding("octave-unconfined"))
     except PyportError:
         raise
     except Exception as error:  # one strange hand-in must not stop a class, nor be blamed for our fault
+        if isinstance(error, OSError) and error.errno in DISK_FULL:
+            return unjudged(handin, exercise, finding("interrupted"))
         reason = finding("internal-error", error=f"{type(error).__name__}: {str(error)[:200]}")
         result = unjudged(handin, exercise, reason)
         result.log = traceback.format_exc().splitlines()

@@ -15,7 +15,7 @@ from pyport.errors import PyportError, PyportWarning
 from pyport.exercise import answers
 from pyport.exercise.model import Exercise, Function
 from pyport.resources import cache_folder
-from pyport.sandbox.host import Sandbox, Settings
+from pyport.sandbox.host import Sandbox, Settings, run_own_code
 
 _NOT_REDRAWN = "--seed has nothing to redraw."
 
@@ -64,8 +64,7 @@ def answered_alone(exercise: Exercise, settings: Settings) -> Exercise:
     """For a caller with no sandbox. Recorded answers need none, so they serve on any system."""
     if recorded := _recorded(exercise):
         return recorded
-    with Sandbox(settings) as sandbox:
-        return with_answers(exercise, sandbox)
+    return run_own_code(settings, partial(with_answers, exercise))
 
 
 def _recorded(exercise: Exercise) -> Exercise | None:
@@ -108,7 +107,7 @@ def with_answers(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str],
         state = "are stale, since the exercise has changed" if exercise.answers_file.exists() else "are missing"
         need = f"The answers in {exercise.answers_file} {state}; `pyport record` makes them, with Octave."
     cached = cache_folder() / "answers" / f"{answers.key(exercise)}.json"
-    if not (sandbox.settings.trust and answers.reaches_out(exercise)) and (known := answers.load(exercise, cached)):
+    if (sandbox.confines_octave or not answers.reaches_out(exercise)) and (known := answers.load(exercise, cached)):
         cache.mark_used(cached)
         return known
     require_octave(need)

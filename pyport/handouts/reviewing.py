@@ -27,7 +27,7 @@ from pyport.preparation import chosen_exercise, with_answers
 from pyport.result import Change, Place
 from pyport.running.model import Runner
 from pyport.running.sandboxed import SandboxRunner
-from pyport.sandbox.host import Sandbox, Settings
+from pyport.sandbox.host import Sandbox, Settings, run_own_code
 from pyport.sandbox.limits import Limits
 from pyport.tracing.log import never_ran
 from pyport.tracing.originals import Originals, smallest_first
@@ -88,7 +88,8 @@ def review(
     exercise: str | os.PathLike[str] | None = None, *, trust: bool = False, timeout: float = Limits.seconds
 ) -> Review:
     """For the cases that decide a score, hidden ones included. It needs Octave."""
-    with Sandbox(Settings(trust=trust, limits=Limits(timeout))) as sandbox:
+
+    def review_in(sandbox: Sandbox) -> Review:
         whole = hiding.revealed(with_answers(chosen_exercise(exercise), sandbox))
         scored = (function for function in whole.functions if function.scored)
         functions = tuple(replace(f, cases=tuple(f.cases_for(Role.SHORT, Role.FULL))) for f in scored)
@@ -99,7 +100,9 @@ def review(
         _cover(whole, sources, runner, found)
         _edit(whole, sources, runner, found)
         found.notes += [note for function in functions for note in probing.fixed_numbers(function)]
-    return found
+        return found
+
+    return run_own_code(Settings(trust=trust, limits=Limits(timeout)), review_in)
 
 
 def _cover(exercise: Exercise, sources: dict[str, str], runner: Runner, found: Review) -> None:

@@ -25,7 +25,7 @@ def with_run(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], obj
     whole = cache_folder() / "runs" / f"{transcript.key(exercise)}.npz"
     limits = sandbox.settings.limits
     cut_short = whole.with_stem(f"{whole.stem}-{limits.seconds:g}-{limits.megabytes}")  # others may let it go further
-    for cached in (whole, cut_short) if not (sandbox.settings.trust and answers.reaches_out(exercise)) else ():
+    for cached in (whole, cut_short) if sandbox.confines_octave or not answers.reaches_out(exercise) else ():
         if run := transcript.load(exercise, cached):
             cache.mark_used(cached)
             return cases.answered(exercise, run, "recorded")
@@ -33,7 +33,7 @@ def with_run(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], obj
     require_octave(missing if exercise.answers_file else "The script has to be run once.")
     from pyport.scripts import recording
 
-    live = recording.record(exercise, sandbox, progress)
+    live = sandbox.for_own_octave(lambda own: recording.record(exercise, own, progress))
     with contextlib.suppress(OSError):  # a read-only home costs only time
         transcript.save(exercise, live, cut_short if live.ended else whole)
     return cases.answered(exercise, transcript.read(exercise, live), "live")
