@@ -35,10 +35,10 @@ def is_settled(assessed: Assessment, compared: Comparison, exercise: Exercise) -
     trial = assessed.evidence.trial if assessed.evidence else None
     if assessed.unchecked or not has_counterpart(assessed):
         return False
+    if not assessed.right and _optimises(assessed, exercise):
+        return False  # where an optimiser stops cannot make a port wrong
     if assessed.right or assessed.blank or trial is None:
         return True
-    if _optimises(assessed, exercise):
-        return False  # where an optimiser stops cannot make a port wrong
     heirs = _heirs(assessed, compared)
     is_never_right = not any(all(trial.right([case])) for case in trial.cases)
     return not (is_never_right and any(m in compared.substance for m in heirs) and not any(m.differs for m in heirs))
@@ -203,7 +203,8 @@ class Decision:
             return row
         row = replace(row, port=evidence.name, port_place=evidence.block.place)
         if assessed not in self.settled or evidence.trial is None:
-            return replace(row, status="not compared", detail="it could not be called; its results are below")
+            why = "it uses an optimiser" if _optimises(assessed, self.exercise) else "it could not be called"
+            return replace(row, status="not compared", detail=f"{why}; its results are below")
         trial = evidence.trial
         right, count = sum(all(trial.right([case])) for case in trial.cases), len(trial.cases)
         calls = f"{count} call{'s' * (count > 1)}"
