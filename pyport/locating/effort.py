@@ -17,7 +17,7 @@ THOROUGH = {
     "program": Effort(48, 24, 12, 6),
 }
 FOR_A_CLASS = {
-    "python": Effort(192, 80, 0, 48),
+    "python": Effort(192, 96, 0, 48),
     "octave": Effort(32, 32, 0, 8),
     "program": Effort(4, 8, 0, 2),
 }
