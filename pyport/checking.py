@@ -56,7 +56,7 @@ def compare(
     *,
     setup: str = "",
     rtol: float = Tolerance.rtol,
-    atol: float = Tolerance.atol,
+    atol: float | None = Tolerance.atol,
     python: PathLike | None = None,
     trust: bool = False,
     timeout: float = Limits.seconds,
@@ -79,6 +79,7 @@ def compare(
 
 def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: float = Limits.seconds) -> list[Path]:
     """Record a live Octave's answers and traces into an exercise folder or, without one, into pyport itself."""
+    from pyport.examining import examination
     from pyport.exercise import answers
     from pyport.exercises.ex1.definition import parity_exercise
     from pyport.locating import fresh
@@ -95,6 +96,8 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
             assert each.answers_file
             answers.save(each, replies, each.answers_file)
             written.append(each.answers_file)
+            if exercise:
+                written.append(examination.record(answered, engine))
             if any(function.parts for function in each.functions):
                 with contextlib.suppress(PyportError):  # a run too slow to trace still has its answers
                     written += [Originals(answered).record(engine), *fresh.record(answered, engine)]

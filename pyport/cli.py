@@ -239,7 +239,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--setup", default="", metavar="CODE", help="Octave statements to run first, such as loading data")
     add("--rtol", type=float, default=Tolerance.rtol, help="relative tolerance (default: %(default)s)")
-    add("--atol", type=float, default=Tolerance.atol, help="absolute tolerance (default: %(default)s)")
+    add("--atol", type=float, default=Tolerance.atol, help="absolute tolerance (default: 1e-12, less for small values)")
 
     add = command("explain", _explain, "say what a finding's code means, with the guide's section on it")
     add("code", nargs="?", metavar="CODE", help="a finding's code or a section of the guide (default: list them)")

@@ -46,6 +46,19 @@ def _with_points(exercise: Exercise, points: Mapping[str, float]) -> Exercise:
 
 
 def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
+    """The exercise with Octave's answers, and with what else the original shows."""
+    answered = _answered(exercise, sandbox)
+    if not any(function.meaning for function in answered.functions):
+        return answered
+    from pyport.examining.examination import examined
+    from pyport.running import reference
+
+    # A class's marks must not depend on whether its machine has Octave.
+    is_recorded = answers.load(exercise, exercise.answers_file) is not None
+    return examined(answered, None if is_recorded else partial(reference.replies, sandbox))
+
+
+def _answered(exercise: Exercise, sandbox: Sandbox) -> Exercise:
     """Take the answers from the exercise's recording, else from an earlier run, else from a live Octave."""
     if recorded := answers.load(exercise, exercise.answers_file):
         return recorded

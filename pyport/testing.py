@@ -17,7 +17,7 @@ from pyport.values.tolerance import Tolerance
 
 
 def assert_parity(
-    port: Any, original: Any, *arguments: Any, rtol: float = Tolerance.rtol, atol: float = Tolerance.atol
+    port: Any, original: Any, *arguments: Any, rtol: float = Tolerance.rtol, atol: float | None = Tolerance.atol
 ) -> None:
     """Compare two values, or call two functions with the same arguments and compare what they return.
 

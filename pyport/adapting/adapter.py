@@ -188,4 +188,4 @@ def _room(case: Case) -> int:
 def _size(value: Any) -> int:
     if isinstance(value, list | dict):
         return sum(1 + _size(item) for item in (value.values() if isinstance(value, dict) else value))
-    return value.size if isinstance(value, np.ndarray) else len(value)
+    return value.size if isinstance(value, np.ndarray) else len(value) if isinstance(value, str) else 1

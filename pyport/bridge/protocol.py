@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from pyport.errors import PyportError
-from pyport.guest.wire import Cell, unpack
+from pyport.guest.wire import Cell, Handle, unpack
 
 MARK = "@pyport "
+HURRY = "pyport_reply('hurry');"  # what follows is made up, and may never end
 _HELPERS = Path(__file__).parent / "m"
 # Calls that draw or wait for a person do nothing instead.
 _SILENCED = """axis bar box cla clc clf close colorbar colormap contour contourf drawnow figure gca gcf grid hist
@@ -122,6 +123,10 @@ def literal(value: Any) -> str:
     """An Octave expression for exactly this value."""
     if isinstance(value, str):
         return quote(value)
+    if isinstance(value, Handle):
+        text = value.text if value.text.startswith("@") else f"@{value.text}"
+        captured = "".join(f",{literal(item)}" for item in value.captured.values())
+        return f"feval(@({','.join(value.captured)}) {text}{captured})" if captured else text
     if isinstance(value, dict):
         return "struct(" + ",".join(f"{quote(key)},{{{literal(item)}}}" for key, item in value.items()) + ")"
     if isinstance(value, Cell):

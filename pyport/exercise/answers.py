@@ -1,5 +1,6 @@
 """Octave's answers to an exercise: asked for once, then recorded under a key made of everything they rest on."""
 
+import contextlib
 import hashlib
 import json
 from collections.abc import Callable, Mapping
@@ -7,12 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pyport.bridge import protocol
+from pyport.bridge import mfile, protocol
 from pyport.errors import PyportError
 from pyport.exercise.model import Exercise, Function
 from pyport.files import write_atomically
-from pyport.guest.wire import Unsupported
-from pyport.values.cases import Case
+from pyport.guest.wire import Handle, Unsupported
+from pyport.resources import cache_folder
+from pyport.values.cases import Case, Role
+from pyport.values.comparison import Unasked
 
 FORMAT = 1
 # Runs code beside .m sources and data files, and returns its replies.
@@ -23,9 +26,15 @@ _COMPARABLE = "Numbers, logicals, strings, structs and cells can be compared."
 def key(exercise: Exercise) -> str:
     """A digest of the .m files, the data, the setup and the calls, whatever their line ends."""
     data = {name: hashlib.sha256(b.replace(b"\r\n", b"\n")).hexdigest() for name, b in exercise.data.items()}
-    calls = [[f.name, case.source] for f in exercise.functions for case in f.cases]
+    calls = [[f.name, case.source, *_fewer(f, case, exercise)] for f in exercise.functions for case in f.cases]
     basis = json.dumps([dict(exercise.sources), data, exercise.setup, calls], sort_keys=True)
     return hashlib.sha256(basis.encode()).hexdigest()
+
+
+def _fewer(function: Function, case: Case, exercise: Exercise) -> list[int]:
+    """The number of outputs that a call asks for, if that is not all of them."""
+    signature = mfile.signature(exercise.sources.get(function.name, "")) if case.asked else None
+    return [case.asked] if case.asked and signature and case.asked < len(signature.outputs) else []
 
 
 def ask(exercise: Exercise, engine: Engine) -> list[str]:
@@ -37,9 +46,22 @@ def ask(exercise: Exercise, engine: Engine) -> list[str]:
             code += [
                 protocol.guarded(f"pyport_args = pyport_list({case.source}\n);"),
                 protocol.call("@pyport_list", 1),
-                protocol.call(f"@{function.name}", len(function.outputs)),
+                protocol.call(f"@{function.name}", case.asked or len(function.outputs)),
             ]
     return engine(exercise.sources, exercise.data, "\n".join(code))
+
+
+def remembered(engine: Engine, sources: Mapping[str, str], data: Mapping[str, bytes], code: str) -> list[str]:
+    """An engine's replies, from the cache if it has been asked the same before."""
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in data.items()}
+    basis = json.dumps([dict(sources), digests, code], sort_keys=True)
+    file = cache_folder() / "answers" / f"{hashlib.sha256(basis.encode()).hexdigest()}.json"
+    with contextlib.suppress(OSError, ValueError):
+        return list(json.loads(file.read_bytes()))
+    replies = engine(sources, data, code)
+    with contextlib.suppress(OSError):  # a read-only home costs only time
+        write_atomically(file, json.dumps(replies).encode())
+    return replies
 
 
 def seeding(seed: int) -> str:
@@ -58,35 +80,53 @@ def answered(exercise: Exercise, replies: list[str], how: str) -> Exercise:
     unread = iter(replies)
 
     def read(what: str, names: tuple[str, ...] = ()) -> list[Any]:
+        """`names` are those of the outputs, if this is a call of the original."""
         try:
             values = protocol.outputs(next(unread), names)
         except StopIteration:
             raise PyportError(f"Octave stopped in {what}.") from None
         except protocol.OctaveError as error:
-            raise PyportError(f"Octave failed in {what}: {error}") from None
-        if unsupported := _unsupported(values):
+            # A function that is not there says nothing about the input.
+            is_refusal = names and error.identifier not in ("Octave:undefined-function", "Octave:syntax-error")
+            raise (_Refusal if is_refusal else PyportError)(f"Octave failed in {what}: {error}") from error
+        if unsupported := _unsupported(values, handles_too=bool(names)):
             raise PyportError(f"{what} involves {unsupported.what}. {_COMPARABLE}")
         return values
 
     def fill(function: Function, case: Case) -> Case:
         arguments = tuple(read(f"the arguments of {case.label}")[0])
-        expected = tuple(read(case.label, function.outputs))
-        if len(expected) < len(function.outputs):
+        try:
+            expected = tuple(read(case.label, function.outputs))
+        except _Refusal as refusal:
+            return replace(case, arguments=arguments, refusal=str(refusal.__cause__))
+        if len(expected) < (case.asked or len(function.outputs)):
             unset = function.outputs[len(expected)]
             raise PyportError(f"In Octave, {case.label} never sets its output {unset}.")
-        return replace(case, arguments=arguments, expected=expected)
+        unasked = (Unasked("not asked for"),) * (len(function.outputs) - len(expected))
+        return replace(case, arguments=arguments, expected=expected + unasked)
+
+    def filled(function: Function) -> Function:
+        cases = [fill(function, case) for case in function.cases]
+        refused, rest = (tuple(case for case in cases if bool(case.refusal) is wanted) for wanted in (True, False))
+        if not any(case.role in (Role.SHORT, Role.FULL) for case in rest):
+            raise PyportError(f"Octave failed in {refused[0].label}: {refused[0].refusal}")
+        return replace(function, cases=rest, refused=refused)
 
     version = read("its start")[0]
     read("the setup")
-    functions = tuple(replace(f, cases=tuple(fill(f, case) for case in f.cases)) for f in exercise.functions)
+    functions = tuple(map(filled, exercise.functions))
     return replace(exercise, functions=functions, answered_by=f"Octave {version} ({how})")
 
 
-def _unsupported(value: Any) -> Unsupported | None:
+class _Refusal(PyportError):
+    """The original raised an error for an input."""
+
+
+def _unsupported(value: Any, handles_too: bool) -> Unsupported | None:
     if isinstance(value, list | dict):
         items = value.values() if isinstance(value, dict) else value
-        return next(filter(None, map(_unsupported, items)), None)
-    return value if isinstance(value, Unsupported) else None
+        return next(filter(None, (_unsupported(item, handles_too) for item in items)), None)
+    return value if isinstance(value, Unsupported) and (handles_too or not isinstance(value, Handle)) else None
 
 
 def save(exercise: Exercise, replies: list[str], file: Path) -> None:

@@ -8,7 +8,8 @@ from typing import Any
 
 from pyport.bridge import mfile
 from pyport.errors import PyportError
-from pyport.exercise.model import Absence, Exercise, Function, Part, case_of, signature_of
+from pyport.exercise.conventions import KEYS, stated
+from pyport.exercise.model import Absence, Exercise, Function, Part, case_of, outputs_asked, signature_of
 from pyport.exercise.reference import named_files
 from pyport.values.cases import Case, Role
 from pyport.values.tolerance import Tolerance
@@ -48,16 +49,17 @@ def _exercise(table: dict[str, Any], folder: Path, originals: Path, data_folder:
     if not listed:
         raise _BadKey("functions", "must have at least one function")
     sources = mfile.read_folder(originals)
-    functions = tuple(_function(name, entry, sources) for name, entry in listed.items())
+    functions = tuple(_function(name, entry, sources, tolerance) for name, entry in listed.items())
     code = [setup, *listed, *(case.source for function in functions for case in function.cases)]
     sources = mfile.needed(sources, code)
     data = named_files([*code, *sources.values()], data_folder)
     return Exercise(title, sources, data, setup, functions, tolerance, folder / ANSWERS)
 
 
-def _function(name: str, entry: Any, sources: dict[str, str]) -> Function:
+def _function(name: str, entry: Any, sources: dict[str, str], tolerance: Tolerance) -> Function:
     key = f"functions.{name}"
-    _only(_typed(entry, key, dict, "a table"), f"{key}.", ("calls", "points", "parts", "minor", "need"))
+    known = ("calls", "points", "parts", "minor", "need", "rtol", "atol", "vary", *KEYS)
+    _only(_typed(entry, key, dict, "a table"), f"{key}.", known)
     try:
         signature = signature_of(sources, name)
     except PyportError as error:
@@ -67,10 +69,11 @@ def _function(name: str, entry: Any, sources: dict[str, str]) -> Function:
         raise _BadKey(f"{key}.calls", f'must be a list of calls, such as ["{name}(1)"]')
     try:
         cases = tuple(_case(name, call, f"{key}.calls.") for call in calls)
+        outputs = outputs_asked(signature, cases)
     except PyportError as error:
         raise _BadKey(f"{key}.calls", error) from None
 
-    outputs, points = signature.outputs, entry.get("points", 1)
+    points = entry.get("points", 1)
     if isinstance(points, dict):
         _only(points, f"{key}.points.", outputs)
         amounts = [_amount(points.get(output), f"{key}.points.{output}") for output in outputs]
@@ -90,7 +93,23 @@ def _function(name: str, entry: Any, sources: dict[str, str]) -> Function:
         for output, amount in zip(outputs, amounts, strict=True)
     )
     absence = _chosen(entry.get("need", "scored"), f"{key}.need", {each.value: each for each in Absence})
-    return Function(name, signature.parameters, outputs, parts, cases, absence)
+    function = Function(name, signature.parameters, outputs, parts, cases, absence)
+    return _with_conventions(function, entry, tolerance)
+
+
+def _with_conventions(function: Function, entry: dict[str, Any], tolerance: Tolerance) -> Function:
+    key = f"functions.{function.name}"
+    for word, has_parameters in KEYS.items():
+        listed = _typed(entry.get(word, []), f"{key}.{word}", list, "a list of names")
+        allowed = (*function.parameters * has_parameters, *function.outputs)
+        _only(dict.fromkeys(map(str, listed)), f"{key}.{word}.", allowed)
+    amounts = {word: _amount(entry[word], f"{key}.{word}") for word in ("rtol", "atol") if word in entry}
+    return replace(
+        function,
+        tolerance=replace(tolerance, **amounts) if amounts else None,
+        meaning=stated(function, entry),
+        may_vary=_typed(entry.get("vary", True), f"{key}.vary", bool, "true or false"),
+    )
 
 
 def _case(name: str, entry: str | dict[str, Any], prefix: str) -> Case:

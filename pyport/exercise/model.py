@@ -10,8 +10,9 @@ from typing import Any
 
 from pyport.bridge import mfile
 from pyport.errors import PyportError
-from pyport.result import Chart
+from pyport.result import Chart, Place
 from pyport.values.cases import Agrees, Case, Diagnosis, Observation, Role
+from pyport.values.meaning import Meaning
 from pyport.values.tolerance import Tolerance
 
 
@@ -91,6 +92,15 @@ class Knowledge:
 
 
 @dataclass(frozen=True, eq=False)
+class Varied:
+    """A case that nobody wrote, made from one that was given."""
+
+    case: Case
+    doubt: str = ""  # why it cannot decide, if it cannot
+    keeps_form: bool = True  # its sizes and counts are those given, so a port has no reason to refuse it
+
+
+@dataclass(frozen=True, eq=False)
 class Function:
     name: str
     parameters: tuple[str, ...]
@@ -99,6 +109,12 @@ class Function:
     cases: tuple[Case, ...]
     absence: Absence = Absence.PARTIAL
     knowledge: Knowledge = field(default_factory=Knowledge)
+    tolerance: Tolerance | None = None  # in place of the exercise's
+    meaning: Meaning | None = field(default_factory=Meaning)  # None where `knowledge` says how it may be written
+    may_vary: bool = True
+    refused: tuple[Case, ...] = ()  # the calls on which Octave raises an error
+    varied: tuple[Varied, ...] = ()
+    never_ran: tuple[Place, ...] = ()  # the original's lines that no deciding case reaches
 
     @property
     def scored(self) -> bool:
@@ -121,8 +137,11 @@ class Exercise:
     functions: tuple[Function, ...]
     tolerance: Tolerance = field(default_factory=Tolerance)
     answers_file: Path | None = None
-    exact_outputs: bool = False  # outputs in another order or orientation fail
+    exact_outputs: bool = False  # outputs in another order fail
     answered_by: str = ""
+
+    def tolerance_of(self, function: Function) -> Tolerance:
+        return function.tolerance or self.tolerance
 
     @property
     def points(self) -> dict[str, float]:
@@ -144,7 +163,14 @@ def signature_of(sources: Mapping[str, str], name: str) -> mfile.Signature:
 
 def case_of(name: str, call: str) -> Case:
     """The case for a call written in Octave."""
-    match = re.fullmatch(rf"\s*(?:[\w\s,~\[\]]+=\s*)?{re.escape(name)}\s*\((.*)\)[\s;]*", call, re.DOTALL)
+    match = re.fullmatch(rf"\s*(?:([\w\s,~\[\]]+)=\s*)?{re.escape(name)}\s*\((.*)\)[\s;]*", call, re.DOTALL)
     if not match:
         raise PyportError(f"{call!r} is not of the form {name}(...)")
-    return Case(match[1], call.strip())
+    return Case(match[2], call.strip(), asked=len(re.findall(r"\w+|~", match[1] or "")) or None)
+
+
+def outputs_asked(signature: mfile.Signature, cases: Sequence[Case]) -> tuple[str, ...]:
+    """Those that any of the calls asks for."""
+    if too_many := [case for case in cases if (case.asked or 0) > len(signature.outputs)]:
+        raise PyportError(f"{too_many[0].label} asks for more outputs than {signature.name}.m has")
+    return signature.outputs[: max(case.asked or len(signature.outputs) for case in cases)]

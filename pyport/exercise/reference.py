@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pyport.bridge import lexer, mfile
 from pyport.errors import PyportError
-from pyport.exercise.model import Absence, Exercise, Function, Part, case_of, signature_of
+from pyport.exercise.model import Absence, Exercise, Function, Part, case_of, outputs_asked, signature_of
 from pyport.values.tolerance import Tolerance
 
 MAX_DATA_BYTES = 100 * 10**6
@@ -73,6 +73,7 @@ def from_reference(file: Path, calls: Sequence[str], setup: str, tolerance: Tole
     cases = tuple(replace(case_of(file.stem, brought_in(call)), label=call.strip()) for call in calls)
     sources = mfile.needed(sources, [setup, file.stem, *calls])
     data |= named_files(sources.values(), file.parent)
-    parts = tuple(Part(output, 1 / len(signature.outputs)) for output in signature.outputs)
-    function = Function(file.stem, signature.parameters, signature.outputs, parts, cases, Absence.UNFINISHED)
+    outputs = outputs_asked(signature, cases)
+    parts = tuple(Part(output, 1 / len(outputs)) for output in outputs)
+    function = Function(file.stem, signature.parameters, outputs, parts, cases, Absence.UNFINISHED)
     return Exercise(file.name, sources, data, setup, (function,), tolerance, exact_outputs=True)

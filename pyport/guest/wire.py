@@ -36,6 +36,14 @@ class Unsupported:
         self.what = what
 
 
+class Handle(Unsupported):
+    """An Octave function handle: its text, and the variables that it has captured. It can be passed, not compared."""
+
+    def __init__(self, text: str, captured: dict[str, Any]) -> None:
+        super().__init__("a value of class function_handle")
+        self.text, self.captured = text, captured
+
+
 def pack(value: Any, room: float = float("inf")) -> Any:
     """The JSON form of a value. Whatever goes past `room` numbers in all becomes Unsupported."""
     return _pack(value, [room], 0)
@@ -120,6 +128,8 @@ def unpack(packed: Any, depth: int = 0) -> Any:
         return binascii.a2b_base64(packed["text"]).decode("utf-8", "replace")
     if "struct" in packed:
         return {str(unpack(key, depth + 1)): unpack(item, depth + 1) for key, item in packed["struct"]}
+    if "handle" in packed:
+        return Handle(str(unpack(packed["handle"], depth + 1)), dict(unpack(packed["captured"], depth + 1)))
     if "list" in packed:
         return [unpack(item, depth + 1) for item in packed["list"]]
     if "cell" in packed:

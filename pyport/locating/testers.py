@@ -87,13 +87,13 @@ class CaseTester(Timed, ABC):
         return trial if trial.picks and all(trial.picks[k] for k in self.outputs) else replace(trial, picks=())
 
     def _standing(self, position: int, case: Case, outcome: Outcome) -> Standing | None:
-        trial, exercise = self.trial, self.trial.exercise
+        trial = self.trial
         if outcome.failure:
             lines = [frame.line or 0 for frame in outcome.failure.frames]
             return None if case in trial.stopped_early else standing.of_failure(position, lines)
-        actual, tolerance = self._reader().outputs_in(case, outcome), trial.tolerances.get(case, exercise.tolerance)
+        actual = self._reader().outputs_in(case, outcome)
         pairs = [(actual[k], case.expected[k]) for k in self.outputs]
-        failed = standing.of_outputs(position, pairs, tolerance, exercise.exact_outputs)
+        failed = standing.of_outputs(position, pairs, trial.tolerance(case), exact=False)
         has_stopped = failed and case.may_stop and trial.function.knowledge.stopped_early(case, actual, trial.agrees)
         return None if has_stopped else failed
 

@@ -10,11 +10,15 @@ from pyport.sandbox.host import Sandbox
 from pyport.sandbox.job import Ended
 
 _MOST_ANSWER_BYTES = 512 * 2**20
+_HURRIED_SECONDS = 1
 
 
 def replies(sandbox: Sandbox, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
-    """The replies of protocol code that runs beside these .m sources and data files."""
-    seconds = sandbox.settings.limits.seconds
+    """The replies of protocol code that runs beside these .m sources and data files.
+
+    After protocol.HURRY, each reply has little time, and one that never comes only ends the list.
+    """
+    seconds, is_hurried = sandbox.settings.limits.seconds, False
     found: list[str] = []
     try:
         job = process.start(sandbox, files)
@@ -25,9 +29,14 @@ def replies(sandbox: Sandbox, sources: Mapping[str, str], files: Mapping[str, by
             reply = process.receive(job, _MOST_ANSWER_BYTES - sum(map(len, found)))
             if reply == "end":
                 return found
-            found.append(reply)
+            if reply == "hurry":
+                seconds, is_hurried = min(seconds, _HURRIED_SECONDS), True
+            else:
+                found.append(reply)
     except Ended as ended:
         failure = failure_of(sandbox, ended)
+        if is_hurried:
+            return found
         cause = f"a call took more than {seconds:g} s (see --timeout)" if failure.cause == "timeout" else failure.text
         raise PyportError(f"Octave did not finish running the reference: {cause}.") from None
     finally:

@@ -1,11 +1,12 @@
 """A call with its right answer, and what can be said of another answer."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Literal
 
 from pyport import findings
+from pyport.values.meaning import Probed
 
 
 class Role(Enum):
@@ -29,6 +30,9 @@ class Case:
     expected: tuple[Any, ...] = ()
     may_stop: bool = False  # whether a descent may end early here, for a note
     by_port: bool = False  # whether `expected` comes from our port, and not from Octave
+    asked: int | None = None  # how many outputs the call asks for, if it says
+    refusal: str = ""  # Octave's error, where it refuses the call
+    probed: Probed = field(default_factory=Probed)
 
 
 @dataclass(frozen=True)

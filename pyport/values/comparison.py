@@ -7,7 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyport.guest.wire import Unsupported
-from pyport.values.tolerance import Tolerance
+from pyport.values.tolerance import FLOOR, Tolerance
+
+_LARGEST_COUNT = 1e13  # beyond it, rounding alone can move a double by a whole number
+
+
+class Unasked(Unsupported):
+    """Stands for an output that a call does not ask for. Anything agrees with it."""
 
 
 @dataclass(frozen=True)
@@ -62,11 +68,28 @@ def close(actual: NDArray[Any], expected: NDArray[Any], tolerance: Tolerance) ->
     """Which elements agree. NaN agrees with NaN, and an infinity with the same infinity."""
     # An Octave single carries 7 digits, so no port can be held to 9.
     rtol = max(tolerance.rtol, 1e-6) if expected.dtype in (np.float32, np.complex64) else tolerance.rtol
+    is_default, is_integer = tolerance.atol is None and tolerance.rtol <= Tolerance.rtol, expected.dtype.kind in "iu"
+    if is_default and is_integer and actual.dtype.kind in "iu":
+        return np.asarray(actual == expected)
+    is_double = expected.dtype == np.float64
     expected = expected.astype(np.result_type(expected, np.float64), copy=False)
     with np.errstate(all="ignore"):
         size = abs(expected)
-        near = (abs(actual - expected) <= tolerance.atol + rtol * size) & (size != np.inf)
+        allowed = (_floor(size) if tolerance.atol is None else tolerance.atol) + rtol * size
+        if is_default and (is_integer or is_double):
+            allowed = np.where(is_integer | _are_counts(expected), np.minimum(allowed, 0.5), allowed)
+        near = (abs(actual - expected) <= allowed) & (size != np.inf)
         return np.asarray(near | (actual == expected) | ((actual != actual) & (expected != expected)))
+
+
+def _floor(sizes: NDArray[Any]) -> float:
+    """Zeros alone show no scale."""
+    largest = float(sizes.max(initial=0, where=sizes < np.inf))
+    return FLOOR * min(largest or 1, 1)
+
+
+def _are_counts(values: NDArray[Any]) -> bool:
+    return bool(((values == np.round(values)) & (abs(values) < _LARGEST_COUNT)).all())
 
 
 def agrees(actual: Any, expected: Any, tolerance: Tolerance, exact: bool = False) -> bool:
@@ -78,6 +101,8 @@ def agrees(actual: Any, expected: Any, tolerance: Tolerance, exact: bool = False
 
 def difference(actual: Any, expected: Any, tolerance: Tolerance, exact: bool = False) -> Difference | None:
     """None if the value is Octave's. Positions in a Difference count from 1, as in Octave."""
+    if isinstance(expected, Unasked):
+        return None
     if isinstance(expected, np.ndarray) and (array := aligned(actual, expected, exact)) is not None:
         return _first_element(array, expected, tolerance)
     if isinstance(expected, str) and isinstance(actual, str) and actual == expected:

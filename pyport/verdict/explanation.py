@@ -75,11 +75,8 @@ def _place_of_output(evidence: Evidence, trial: Trial, k: int) -> Place:
 
 
 def _facts(trial: Trial, outputs: list[int], observation: Observation) -> str:
-    (case, actual), exercise = observation, trial.exercise
-    differences = (
-        (k, comparison.difference(actual[k], case.expected[k], exercise.tolerance, exercise.exact_outputs))
-        for k in outputs
-    )
+    case, actual = observation
+    differences = ((k, comparison.difference(actual[k], case.expected[k], trial.tolerance(case))) for k in outputs)
     return "; ".join(difference.describe(trial.function.outputs[k]) for k, difference in differences if difference)
 
 

@@ -31,6 +31,13 @@ elseif isstruct(value) && ~isscalar(value)
 elseif isstruct(value)
     pair = @(name) ['[' pyport_pack(name) ',' pyport_pack(value.(name)) ']'];
     text = ['{"struct":[' strjoin(cellfun(pair, fieldnames(value)', 'UniformOutput', false), ',') ']}'];
+elseif is_function_handle(value)
+    about = functions(value);
+    captured = struct();
+    if isfield(about, 'workspace') && ~isempty(about.workspace)
+        captured = about.workspace{1};
+    end
+    text = ['{"handle":' pyport_pack(func2str(value)) ',"captured":' pyport_pack(captured) '}'];
 else
     text = unsupported(['a value of class ' class(value)]);
 end

@@ -21,7 +21,7 @@ def ex1_exercise() -> Exercise:
     """What `check` and `grade` ask of a hand-in."""
     exercise = read_exercise(_FOLDER, ORIGINALS, DATA)
     known = zip(exercise.functions, (Cost(), Descent(), Normalization(), NormalEquation()), strict=True)
-    return replace(exercise, functions=tuple(replace(function, knowledge=each) for function, each in known))
+    return replace(exercise, functions=tuple(replace(function, knowledge=each, meaning=None) for function, each in known))
 
 
 def parity_exercise() -> Exercise:
