@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
+from pyport.classroom.copies import likeness
 from pyport.exercise.model import Exercise
 from pyport.findings import finding
 from pyport.handin.files import HandIn
-from pyport.judging import judge
+from pyport.judging import judge, unjudged
 from pyport.report import pages
 from pyport.report.gradebook import Record
 from pyport.result import Result
 from pyport.running.sandboxed import SandboxRunner
 from pyport.sandbox.host import Sandbox
-from pyport.verdict.decision import unchecked
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Paper:
 class Marked:
     result: Record
     page: bytes
+    likeness: str  # shared by copies
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,10 @@ class Marker:
 
     def give_up(self, paper: Paper) -> Marked:
         """For a hand-in whose worker was killed twice."""
-        return _marked(paper, unchecked(paper.handin.name, self.exercise, finding("interrupted")))
+        return _marked(paper, unjudged(paper.handin, self.exercise, finding("interrupted")))
 
 
 def _marked(paper: Paper, result: Result) -> Marked:
     if paper.superseded:
         result.findings.append(finding("earlier-attempt", files=", ".join(paper.superseded)))
-    return Marked(result.to_json(), pages.feedback(result, paper.student, paper.id).encode())
+    return Marked(result.to_json(), pages.feedback(result, paper.student, paper.id).encode(), likeness(paper.handin))

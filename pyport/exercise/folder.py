@@ -16,6 +16,7 @@ from pyport.values.tolerance import Tolerance
 
 FORMAT = 1
 ANSWERS = "answers.json"
+WITHHELD = "reference-withheld.txt"  # left by `handout --no-reference`
 
 
 class _BadKey(Exception):
@@ -32,6 +33,10 @@ def read_exercise(folder: Path, originals: Path | None = None, data: Path | None
         table = tomllib.loads(mfile.decode(file.read_bytes()))
     except (ValueError, RecursionError) as error:  # tomllib lets Python's limit on the digits of a number through
         raise PyportError(f"{file}: {str(error).partition('; use sys.')[0]}") from None
+    if table.get("handout") is True:
+        from pyport.exercise import recorded
+
+        return recorded.read(file.with_name(ANSWERS))
     try:
         return _exercise(table, file.parent, originals or file.parent, data or file.parent)
     except _BadKey as error:
@@ -41,7 +46,7 @@ def read_exercise(folder: Path, originals: Path | None = None, data: Path | None
 def _exercise(table: dict[str, Any], folder: Path, originals: Path, data_folder: Path) -> Exercise:
     if table.get("format") != FORMAT or isinstance(table["format"], bool):
         raise _BadKey("format", f"must be {FORMAT}, the format that this pyport reads")
-    _only(table, "", ("format", "title", "setup", "rtol", "atol", "functions"))
+    _only(table, "", ("format", "title", "setup", "rtol", "atol", "language", "functions"))
     title = _typed(table.get("title", folder.resolve().name), "title", str, "text")
     setup = _typed(table.get("setup", ""), "setup", str, "text")
     tolerance = Tolerance(**{key: _amount(table[key], key) for key in ("rtol", "atol") if key in table})
@@ -53,12 +58,14 @@ def _exercise(table: dict[str, Any], folder: Path, originals: Path, data_folder:
     code = [setup, *listed, *(case.source for function in functions for case in function.cases)]
     sources = mfile.needed(sources, code)
     data = named_files([*code, *sources.values()], data_folder)
-    return Exercise(title, sources, data, setup, functions, tolerance, folder / ANSWERS)
+    exercise = Exercise(title, sources, data, setup, functions, tolerance, folder / ANSWERS)
+    needs_python = _chosen(table.get("language", "any"), "language", {"any": False, "python": True})
+    return replace(exercise, needs_python=needs_python, withheld=(folder / WITHHELD).exists())
 
 
 def _function(name: str, entry: Any, sources: dict[str, str], tolerance: Tolerance) -> Function:
     key = f"functions.{name}"
-    known = ("calls", "points", "parts", "minor", "need", "rtol", "atol", "vary", *KEYS)
+    known = ("calls", "hidden", "points", "parts", "minor", "need", "rtol", "atol", "vary", *KEYS)
     _only(_typed(entry, key, dict, "a table"), f"{key}.", known)
     try:
         signature = signature_of(sources, name)
@@ -72,6 +79,7 @@ def _function(name: str, entry: Any, sources: dict[str, str], tolerance: Toleran
         outputs = outputs_asked(signature, cases)
     except PyportError as error:
         raise _BadKey(f"{key}.calls", error) from None
+    cases += _hidden(name, entry.get("hidden", []), f"{key}.hidden")
 
     points = entry.get("points", 1)
     if isinstance(points, dict):
@@ -112,15 +120,25 @@ def _with_conventions(function: Function, entry: dict[str, Any], tolerance: Tole
     )
 
 
+def _hidden(name: str, calls: Any, key: str) -> tuple[Case, ...]:
+    if not (isinstance(calls, list) and all(isinstance(call, str) for call in calls)):
+        raise _BadKey(key, f'must be a list of calls, such as ["{name}(1)"]')
+    try:
+        return tuple(replace(case_of(name, call), role=Role.HIDDEN) for call in calls)
+    except PyportError as error:
+        raise _BadKey(key, error) from None
+
+
 def _case(name: str, entry: str | dict[str, Any], prefix: str) -> Case:
     if isinstance(entry, str):
         return case_of(name, entry)
     _only(entry, prefix, ("call", "label", "role", "may_stop"))
     case = case_of(name, _typed(entry.get("call"), f"{prefix}call", str, "text"))
+    roles = {role.name.lower(): role for role in Role if role is not Role.HIDDEN}
     return replace(
         case,
         label=_typed(entry.get("label", case.label), f"{prefix}label", str, "text"),
-        role=_chosen(entry.get("role", "full"), f"{prefix}role", {role.name.lower(): role for role in Role}),
+        role=_chosen(entry.get("role", "full"), f"{prefix}role", roles),
         may_stop=_typed(entry.get("may_stop", False), f"{prefix}may_stop", bool, "true or false"),
     )
 
