@@ -80,7 +80,7 @@ def _judge(handin: HandIn, whole: Exercise, runner: Runner, draw: bool, explain:
     seed = hashlib.sha256("\0".join(code.texts.values()).encode(errors="replace")).digest()
     session = runner.open(code)
     try:
-        bench = Bench(exercise, code, session, runner.limits, seed)
+        bench = Bench(exercise, code, session, runner.limits, seed, engine=runner.replies)
         dossier = gather(bench, draw)
         scored = assessments(dossier)
         result = decide(handin.name, dossier, scored)

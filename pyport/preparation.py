@@ -86,7 +86,7 @@ def _say_what_stays(seeded: Exercise, unseeded: Exercise) -> None:
 def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
     """The exercise with Octave's answers, and with what else the original shows."""
     answered = _answered(exercise, sandbox)
-    if not any(function.meaning for function in answered.functions):
+    if exercise.answered_by or not any(function.meaning for function in answered.functions):
         return answered
     from pyport.examining.examination import examined
     from pyport.running import reference
@@ -99,8 +99,8 @@ def with_answers(exercise: Exercise, sandbox: Sandbox) -> Exercise:
 def _answered(exercise: Exercise, sandbox: Sandbox) -> Exercise:
     """Take the answers from the exercise's recording, else from an earlier run, else from a live Octave."""
     if exercise.unseeded:
-        seeded = with_answers(replace(exercise, unseeded=None), sandbox)
-        _say_what_stays(seeded, with_answers(exercise.unseeded, sandbox))
+        seeded = _answered(replace(exercise, unseeded=None), sandbox)
+        _say_what_stays(seeded, _answered(exercise.unseeded, sandbox))
         return seeded
     if recorded := _recorded(exercise):
         return recorded

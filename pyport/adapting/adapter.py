@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -80,6 +81,7 @@ class CallAdapter(Adapter):
     fixed: tuple[Setting, ...] = ()  # for parameters that the exercise does not have
     sure: bool = True  # if not, a failure may be ours
     own: dict[Case, tuple[Setting, ...]] = field(default_factory=dict)  # the author's own runs
+    partners: Mapping[int, "CallAdapter"] = field(default_factory=dict)  # other functions, by the output that they give
 
     @property
     def block(self) -> Definition:
@@ -95,7 +97,11 @@ class CallAdapter(Adapter):
 
     def call(self, case: Case, limits: Limits) -> Call:
         settings = self.own.get(case) or [
-            Setting(slot.spot, portions.laid_out(case, slot.portion, slot.shape), None if slot.as_seen else slot.holder)
+            Setting(
+                slot.spot,
+                portions.laid_out(self.function, case, slot.portion, slot.shape),
+                None if slot.as_seen else slot.holder,
+            )
             for slot in self.slots
             if slot.portion.argument < len(case.arguments)
         ]
@@ -105,7 +111,22 @@ class CallAdapter(Adapter):
         return Call(self.scene, [*settings, *self.fixed], seconds, _room(case))
 
     def run(self, session: Session, cases: Sequence[Case], limits: Limits) -> list[Outcome]:
-        return session.call([self.call(case, limits) for case in cases])
+        calls = [self.calls(case, limits) for case in cases]
+        outcomes = iter(session.call([call for listed in calls for call in listed]))
+        return [self.joined(listed) for _ in cases if (listed := list(islice(outcomes, 1 + len(self.partners))))]
+
+    def calls(self, case: Case, limits: Limits) -> list[Call]:
+        return [each.call(case, limits) for each in (self, *self.partners.values())]
+
+    def joined(self, outcomes: Sequence[Outcome]) -> Outcome:
+        """One outcome from those of `calls`, with each partner's result in its place."""
+        first, *others = outcomes
+        if failed := next((each for each in outcomes if each.failure), None if others else first):
+            return failed
+        own = iter(first.value if isinstance(first.value, list) else [first.value])
+        given = dict(zip(self.partners, others, strict=False))
+        places = range(len(self.function.outputs))
+        return replace(first, value=[given[k].value if k in given else next(own, None) for k in places])
 
 
 @dataclass(frozen=True, eq=False)

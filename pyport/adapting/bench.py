@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from pyport.adapting.adapter import Adapter, CallAdapter
 from pyport.adapting.portions import Kind, kinds
 from pyport.adapting.trial import Trial
+from pyport.exercise.answers import Engine
 from pyport.exercise.model import Exercise, Function
 from pyport.handin.code import Code
 from pyport.running.model import Session
@@ -31,6 +33,7 @@ class Bench:
     limits: Limits
     seed: bytes  # from the hand-in itself, so that it always gets the same cases, and nobody knows them before
     log: list[str] = field(default_factory=list)
+    engine: Engine | None = None  # runs the original, once the session is closed
     _fatal: dict[object, int] = field(default_factory=dict)
     _disguised: dict[Function, list[Case]] = field(default_factory=dict)
 
@@ -57,7 +60,7 @@ class Bench:
     def run(self, trial: Trial, cases: Sequence[Case]) -> None:
         self.run_together([(trial, cases)])
 
-    def run_together(self, work: Sequence[tuple[Trial, Sequence[Case]]]) -> None:
+    def run_together(self, work: Sequence[tuple[Trial, Sequence[Case]]], hurried: bool = False) -> None:
         """Whatever of this has not been run yet, in one batch. A fatal failure ends the batch, and its trial."""
         wanted = [
             (trial, case)
@@ -68,10 +71,14 @@ class Bench:
         ]
         if not wanted:
             return
-        calls = [t.adapter.call(case, self.limits) for t, case in wanted if isinstance(t.adapter, CallAdapter)]
-        outcomes = self.session.call(calls)
-        for (trial, case), outcome in zip(wanted, outcomes, strict=False):
-            trial.record(case, outcome)
+        limits = replace(self.limits, seconds=self.limits.short_seconds) if hurried else self.limits
+        calls = [t.adapter.calls(case, limits) for t, case in wanted if isinstance(t.adapter, CallAdapter)]
+        outcomes = iter(self.session.call([call for listed in calls for call in listed]))
+        for (trial, case), listed in zip(wanted, calls, strict=False):
+            assert isinstance(trial.adapter, CallAdapter)
+            if not (ran := list(islice(outcomes, len(listed)))):
+                break
+            trial.record(case, outcome := trial.adapter.joined(ran))
             if outcome.failure and outcome.failure.fatal:
                 self._fatal[trial.adapter.block] = self._fatal.get(trial.adapter.block, 0) + 1
 

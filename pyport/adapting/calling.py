@@ -1,6 +1,6 @@
 """Examine one definition: first as its author calls it, and otherwise as its signature suggests."""
 
-from pyport.adapting import inferring, own_calls, ranking
+from pyport.adapting import beyond, inferring, own_calls, ranking
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.evidence import Evidence
 from pyport.adapting.looping import can_be_a_loop
@@ -39,6 +39,9 @@ def examine(subject: Subject) -> Evidence:
         if evidence.trial and subject.by_name and not evidence.is_recognised:
             evidence.needs_other_call = inferring.needs_other_call(subject, evidence.trial)
 
+    if evidence.trial and function.meaning and not evidence.own_run:
+        beyond.pursue(subject, evidence, evidence.trial)
+        evidence.needs_other_call &= not any(evidence.trial.right())
     if evidence.trial:
         adapter = evidence.trial.adapter
         assert isinstance(adapter, CallAdapter)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pyport.adapting import ranking
 from pyport.adapting.trial import Trial
-from pyport.exercise.model import Exercise, Function
+from pyport.exercise.model import Exercise, Function, Varied
 from pyport.handin.code import Block, Code, Definition
 from pyport.running.model import Failure, Watched
 from pyport.sandbox.limits import Limits
@@ -30,6 +30,12 @@ class Evidence:
     needs_other_call: bool = False  # it may be right, but only when called in a way that nothing shows
     sure: bool = True  # that it is meant as this function, and was called as it is meant
     experiments: list[Diagnosis] = field(default_factory=list)  # found by calling it with changed arguments
+    varied: Case | None = None  # the case, among the trial's, that shows what the given ones hide
+    doubtful: Varied | None = None  # one on which it differs, but which cannot decide
+    unrefused: Case | None = None  # a call that Octave refuses, and it does not
+    with_integers: Trial | None = None  # if it fails for integer arrays
+    optimum_in_doubt: bool = False  # all that differs could come from how an optimiser stops
+    ones_in_doubt: bool = False  # it was given a column of ones, and nothing shows that its author does so
 
     @property
     def diagnoses(self) -> list[Diagnosis]:

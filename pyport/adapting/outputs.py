@@ -1,7 +1,7 @@
 """Find each of the exercise's outputs among what a run returned or left behind."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import permutations
 from typing import Any, Literal
 
@@ -25,6 +25,7 @@ class Pick:
     spots: tuple[Spot, ...]
     part: Literal["", "last row", "last column", "last entries"] = ""
     backwards: bool = False
+    base: int | None = field(default=None, compare=False)  # what positions count from, once that has been seen
 
     @property
     def is_returned(self) -> bool:
@@ -75,6 +76,10 @@ def choose(
     function = adapter.function
     own = [Pick((WHOLE if len(function.outputs) == 1 else ("returned", k),)) for k in range(len(function.outputs))]
     if exact:
+        first = ("returned", 0)  # a port may give more than the one output that is asked for
+        gives_more = len(own) == 1 and first in found and len(adapter.block.facts.result_lines) > 2
+        if gives_more and not (isinstance(case.expected[0], list) or agrees(found.get(WHOLE), case.expected[0])):
+            return (Pick((first,)),)
         return tuple(pick if pick.spots[0] in found else None for pick in own)
     picks: list[Pick | None] = [None] * len(own)
     offers = [{pick: taken(pick, found) for pick in _offers(adapter, k, case, found)} for k in range(len(own))]

@@ -9,8 +9,11 @@ from typing import Any, Literal
 import numpy as np
 
 from pyport.exercise.model import Function
-from pyport.running.model import Holder, Spot
+from pyport.guest.wire import Handle
+from pyport.running.model import Callback, Holder, Spot
+from pyport.values import restating
 from pyport.values.cases import Case, Role
+from pyport.values.meaning import Block
 
 _FEWEST_EXAMPLES = 10
 
@@ -64,7 +67,10 @@ def starts_with_ones(function: Function) -> bool:
     return table is not None and all((case.arguments[table][:, 0] == 1).all() for case in function.cases)
 
 
-Cut = Literal["whole", "backwards", "features", "ones", "element", "rows", "blank record"]
+Cut = (
+    Literal["whole", "backwards", "features", "ones", "element", "rows", "blank record"]
+    | Literal["from 0", "by rows", "diagonal", "with ones"]
+)
 Shape = Literal["own", "flat", "turned", "boxed", "flat and boxed"]
 
 
@@ -97,6 +103,12 @@ class Portion:
                 value = value.reshape(-1, 1)[[self.element]]
             case "rows":
                 value = np.array([[float(len(value))]])
+            case "from 0":
+                value = value - 1
+            case "diagonal":
+                value = value.diagonal().reshape(-1, 1)
+            case "with ones":
+                value = np.hstack([np.ones((len(value), 1)), value])
             case "blank record":
                 value = np.zeros((int(value.item()), 1))
         return value if self.joined is None else np.hstack([value, arguments[self.joined]])
@@ -118,15 +130,26 @@ class Slot:
 
 
 @lru_cache(maxsize=4096)
-def laid_out(case: Case, portion: Portion, shape: Shape) -> Any:
+def laid_out(function: Function, case: Case, portion: Portion, shape: Shape) -> Any:
     """The same object every time, so that it is sent to a hand-in once."""
     value = portion.of(case.arguments)
+    if isinstance(value, Handle):
+        outputs = function.meaning.handle_outputs.get(portion.argument, 1) if function.meaning else 1
+        return Callback(value, outputs, function.for_handles)
+    if portion.cut == "by rows":
+        value = restating.by_rows(value, blocks_of(function, case, portion.argument))
     if not isinstance(value, np.ndarray) or shape == "boxed":
         return value
     is_vector = value.ndim == 2 and 1 in value.shape
     if value.size == 1 and shape != "flat and boxed" and portion.cut != "blank record":
         return value.reshape(())
     return value.T if shape == "turned" else value.ravel() if is_vector and shape != "own" else value
+
+
+def blocks_of(function: Function, case: Case, k: int) -> Sequence[Block]:
+    """The matrices in an argument. A case that Octave has not probed takes those of one with as many numbers."""
+    alike = (each for each in function.cases if np.size(each.arguments[k]) == np.size(case.arguments[k]))
+    return next((each.probed.blocks[k] for each in (case, *alike) if k in each.probed.blocks), ())
 
 
 def arguments_in(function: Function, slots: Sequence[Slot], values: Sequence[Any]) -> dict[int, Any]:
@@ -148,7 +171,12 @@ def arguments_in(function: Function, slots: Sequence[Slot], values: Sequence[Any
 
 
 _HOLDERS = {"matrix": "as np.matrix", "pandas": "as pandas", "list": "as lists"}
-_CUTS = {"backwards": "in reverse order", "features": "without the column of ones", "element": "as separate numbers"}
+_CUTS = {
+    "backwards": "in reverse order",
+    "features": "without the column of ones",
+    "element": "as separate numbers",
+    "with ones": "with the column of ones already there",
+}
 
 
 def name_of(function: Function, portion: Portion) -> str:

@@ -39,14 +39,14 @@ def standing(trial: Trial) -> Standing:
     if not seen:
         return Standing.MISFIT
     wrong = {k for k, right in enumerate(trial.right(trial.tried)) if not (right or function.parts[k].minor)}
-    error = max(_error(outputs[k], case.expected[k]) for case, outputs in seen for k in wrong)
+    worst = max(_error(outputs[k], case.expected[k]) for case, outputs in seen for k in wrong)
     found = [each for each in trial.diagnoses if each.modelled and wrong & set(each.outputs)]
     if any(each.code == "broadcast" for each in found):
         return Standing.BROADCAST if usual else Standing.MISFIT
     if found and wrong <= {k for each in found for k in each.outputs} and (found[0].distinctive or usual):
         return Standing.EXPLAINED
     # Unusual conventions are many, and most of them make nonsense of any function.
-    if error < (np.inf if usual else 0.5):
+    if worst < (np.inf if usual else 0.5):
         return Standing.PLAUSIBLE
     return Standing.RETURNED if usual else Standing.MISFIT
 
@@ -60,6 +60,13 @@ def is_recognised(trial: Trial) -> bool:
     main = [each for each in trial.diagnoses if not trial.function.parts[each.outputs[0]].minor]
     distinctive = any(each.distinctive for each in main) and not any(each.mimics in unreached for each in main)
     return distinctive and standing(trial) == Standing.EXPLAINED
+
+
+def error(trial: Trial) -> float:
+    """The worst relative error in the output that comes nearest."""
+    seen = trial.seen()
+    errors = ([_error(got[k], case.expected[k]) for case, got in seen] for k in range(len(trial.function.outputs)))
+    return min(max(each, default=np.inf) for each in errors)
 
 
 def _error(actual: Any, expected: Any) -> float:

@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from pyport.adapting import outputs
+from pyport.adapting import outputs, readings
 from pyport.adapting.adapter import Adapter
 from pyport.adapting.outputs import Pick
+from pyport.adapting.readings import Reading
 from pyport.exercise.model import Exercise, Function
 from pyport.running.model import Failure, Outcome
 from pyport.values import comparison, diagnosis
 from pyport.values.cases import Case, Diagnosis, Observation
+from pyport.values.meaning import Meaning
 from pyport.values.tolerance import Tolerance
 
 
@@ -28,6 +30,8 @@ class Trial:
     tolerances: dict[Case, Tolerance] = field(default_factory=dict)  # where the author's own values are coarser
     stopped_early: list[Case] = field(default_factory=list)
     keeps_state: bool = False
+    readings: set[tuple[Reading, int]] = field(default_factory=set)  # the conventions in which outputs were read
+    accepted: set[tuple[Case, int]] = field(default_factory=set)  # outputs that do as well on the objective
     _outputs: dict[Case, tuple[Any, ...]] = field(default_factory=dict)
     _right: dict[Case, tuple[bool, ...]] = field(default_factory=dict)
     _diagnoses: dict[tuple[Case, ...], list[Diagnosis]] = field(default_factory=dict)
@@ -36,9 +40,11 @@ class Trial:
     def function(self) -> Function:
         return self.adapter.function
 
+    def tolerance(self, case: Case | None = None) -> Tolerance:
+        return (self.tolerances.get(case) if case else None) or self.exercise.tolerance_of(self.function)
+
     def agrees(self, actual: Any, expected: Any, case: Case | None = None) -> bool:
-        tolerance = self.tolerances.get(case, self.exercise.tolerance) if case else self.exercise.tolerance
-        return comparison.agrees(actual, expected, tolerance, self.exercise.exact_outputs)
+        return comparison.agrees(actual, expected, self.tolerance(case))
 
     def outputs_in(self, case: Case, outcome: Outcome) -> tuple[Any, ...]:
         """The first case that returns fixes where each output is looked for."""
@@ -51,7 +57,24 @@ class Trial:
         if not any(self.picks):
             exact = self.exercise.exact_outputs
             self.picks = outputs.choose(self.adapter, case, found, lambda a, b: self.agrees(a, b, case), exact)
-        return tuple(outputs.taken(pick, found) for pick in self.picks)
+        taken = tuple(outputs.taken(pick, found) for pick in self.picks)
+        return self._read(case, taken, self.function.meaning) if self.function.meaning else taken
+
+    def _read(self, case: Case, taken: tuple[Any, ...], meaning: Meaning) -> tuple[Any, ...]:
+        """In Octave's conventions."""
+        self.picks = tuple(
+            readings.with_base(pick, taken[k], case.expected[k]) if k in meaning.index_outputs else pick
+            for k, pick in enumerate(self.picks)
+        )
+        reader = readings.Reader(self.adapter, meaning, case, lambda a, b: self.agrees(a, b, case))
+        read = [reader.read(k, value, pick) for k, (value, pick) in enumerate(zip(taken, self.picks, strict=True))]
+        self.readings |= reader.used
+        return tuple(case.expected[k] if (case, k) in self.accepted else value for k, value in enumerate(read))
+
+    def accept(self, case: Case, k: int) -> None:
+        self.accepted.add((case, k))
+        self.readings.add(("other-optimiser", k))
+        self.record(case, self.outcomes[case])
 
     def record(self, case: Case, outcome: Outcome) -> None:
         self.outcomes[case] = outcome

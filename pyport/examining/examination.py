@@ -15,6 +15,7 @@ from pyport.examining.inquiry import Inquiry, meaning_of
 from pyport.exercise import answers, probing
 from pyport.exercise.model import Exercise, Function
 from pyport.files import write_atomically
+from pyport.guest.wire import Handle
 from pyport.resources import cache_folder
 
 FILE = "examined.json"  # beside the recorded answers
@@ -27,6 +28,7 @@ def examined(exercise: Exercise, engine: answers.Engine | None) -> Exercise:
 
     They are recorded or cached, or else come from the engine. With none, only the original's text is read.
     """
+    exercise = replace(exercise, functions=tuple(_with_handles(exercise, each) for each in exercise.functions))
     key = _key(exercise)
     cached = cache_folder() / "answers" / f"{key}.json"
     for file in (exercise.answers_file.with_name(FILE), cached) if exercise.answers_file else (cached,):
@@ -46,6 +48,18 @@ def record(exercise: Exercise, engine: answers.Engine) -> Path:
     file = exercise.answers_file.with_name(FILE)
     _save(_ask(exercise, engine, _RECORDED_SECONDS), _key(exercise), file)
     return file
+
+
+def _with_handles(exercise: Exercise, function: Function) -> Function:
+    given = (value for case in (*function.cases, *function.refused) for value in case.arguments)
+    texts = [text for value in given for text in _handle_texts(value)]
+    return replace(function, for_handles=mfile.needed(exercise.sources, texts))
+
+
+def _handle_texts(value: Any) -> list[str]:
+    inner = value.captured if isinstance(value, Handle) else value if isinstance(value, dict) else {}
+    own = [value.text] if isinstance(value, Handle) else []
+    return own + [text for item in inner.values() for text in _handle_texts(item)]
 
 
 def _from_text(exercise: Exercise, function: Function) -> Function:

@@ -91,7 +91,10 @@ def answered(exercise: Exercise, replies: list[str], how: str) -> Exercise:
             # A function that is not there says nothing about the input.
             is_refusal = names and error.identifier not in ("Octave:undefined-function", "Octave:syntax-error")
             raise (_Refusal if is_refusal else PyportError)(f"Octave failed in {what}: {error}") from error
-        if unsupported := _unsupported(values, handles_too=bool(names)):
+        # A handle can be an argument, but not a result or a part of something.
+        given = values[0] if values and not names and isinstance(values[0], list) else []
+        rest = [each for each in given if not isinstance(each, Handle)] if given else values
+        if unsupported := _unsupported(rest):
             raise PyportError(f"{what} involves {unsupported.what}. {_COMPARABLE}")
         return values
 
@@ -124,11 +127,11 @@ class _Refusal(PyportError):
     """The original raised an error for an input."""
 
 
-def _unsupported(value: Any, handles_too: bool) -> Unsupported | None:
+def _unsupported(value: Any) -> Unsupported | None:
     if isinstance(value, list | dict):
         items = value.values() if isinstance(value, dict) else value
-        return next(filter(None, (_unsupported(item, handles_too) for item in items)), None)
-    return value if isinstance(value, Unsupported) and (handles_too or not isinstance(value, Handle)) else None
+        return next(filter(None, map(_unsupported, items)), None)
+    return value if isinstance(value, Unsupported) else None
 
 
 def save(exercise: Exercise, replies: list[str], file: Path) -> None:

@@ -112,6 +112,7 @@ class Function:
     tolerance: Tolerance | None = None  # in place of the exercise's
     meaning: Meaning | None = field(default_factory=Meaning)  # None where `knowledge` says how it may be written
     may_vary: bool = True
+    for_handles: Mapping[str, str] = field(default_factory=dict)  # the .m files that its function handles call
     refused: tuple[Case, ...] = ()  # the calls on which Octave raises an error
     varied: tuple[Varied, ...] = ()
     never_ran: tuple[Place, ...] = ()  # the original's lines that no deciding case reaches

@@ -213,6 +213,9 @@ OF_ANY_EXERCISE = {
 }
 
 FAULTS = {
+    "not-refused": Entry(
+        "it answers a call that Octave refuses", "{name} gives an answer to {case}, which Octave refuses ({error})."
+    ),
     "differs": Entry("a result differs, and no known mistake explains it", "On {case}, {facts}. {more}"),
     "history-differs": Entry("the history differs, and no known mistake explains it", "On {case}, {facts}. {more}"),
     "own-run": Entry(

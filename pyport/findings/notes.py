@@ -18,6 +18,30 @@ DIFFERENCES = {
         "{name} gives {theirs}; Octave gives [{ours}].",
         "several-outputs",
     ),
+    "zero-based": Entry("its positions or labels count from 0", "{name} counts {values} from 0; Octave counts from 1."),
+    "unrolled-by-rows": Entry(
+        "it unrolls matrices along rows, both in and out",
+        "{name} unrolls the matrices in {values} along their rows; Octave goes down their columns.",
+    ),
+    "diagonal-as-vector": Entry(
+        "it holds a diagonal matrix as a vector", "{name} holds {values} as a vector; Octave has a diagonal matrix."
+    ),
+    "free-signs": Entry(
+        "its eigenvectors or singular vectors have other signs",
+        "Some vectors in {name}'s {values} have the other sign, which eig and svd leave open.",
+    ),
+    "other-optimiser": Entry(
+        "its optimiser stops elsewhere, and does as well",
+        "{name}'s {values} is not Octave's to the last digit, but comes from an optimiser that does as well.",
+    ),
+    "split-function": Entry(
+        "one function became two", "Octave's output {output} comes from a second function, {name}."
+    ),
+    "integer-arrays": Entry(
+        "it is right for floats, but not for an array of integers",
+        "{name} is right for floats. With the integer array that np.array makes in {case}, {facts}. Begin with "
+        "np.asarray(..., dtype=float).",
+    ),
     "mutates-input": Entry(
         "it changes an array that it is given",
         "{name} changes the caller's {arguments}. Octave passes a copy, but Python passes the array itself, so a "
@@ -60,6 +84,17 @@ REMARKS = {
         "its own settings were never recorded, so pyport's port gave the answers",
         "Octave's answers were never recorded for {name}'s own {settings}, so it was compared with pyport's port, "
         "which is tested against Octave.",
+    ),
+    "varied-input": Entry(
+        "the given calls hide the fault, and another shows it",
+        "{name} is right for the given calls, but not for {case}",
+    ),
+    "doubtful-input": Entry(
+        "it differs for an input that cannot decide", "{name} differs for {case}. That does not count, as {why}."
+    ),
+    "never-ran": Entry(
+        "some lines of the original never ran",
+        "These lines of the original never ran, so their translation is untested: {lines}.",
     ),
     "diverges": Entry(
         "the author's own run diverges",

@@ -10,7 +10,7 @@ OBSTACLES = {
     "missing-package": Entry(
         "it needs a package that is not installed",
         "It needs {name}, which is neither installed nor handed in.",
-        step=f"Ask for the file, or install the package. {_ELSEWHERE}",
+        step=f"Give the folder that holds both it and the file, or install the package. {_ELSEWHERE}",
     ),
     "older-library": Entry(
         "it needs a part of an older Python or library that is not imitated",
@@ -31,6 +31,16 @@ OBSTACLES = {
         "the hidden cases could not be put to it",
         "{name} is right in the visible cases, but the hidden ones could not be run to their end.",
         step="`pyport check --show-hidden` says why; do not pass its output on.",
+    ),
+    "slow-loop": Entry(
+        "it ran out of time in a loop that does end",
+        "{name} ran out of time, but its loops have an end, so it may only be slow.",
+        step="Raise --timeout, or give a smaller case.",
+    ),
+    "optimiser-differs": Entry(
+        "its optimiser ends elsewhere, and nothing shows whether that is a mistake",
+        "{name}'s {outputs} is not Octave's, but comes from an optimiser, whose way of stopping could explain that.",
+        step="Run both optimisers on to the end, or give a case with one clear optimum.",
     ),
     "no-octave": Entry("it is in Octave, and there is none here", "{}", step="Check it again once there is one."),
     "no-code": Entry("it holds no code", "{}", step=_AGAIN),

@@ -12,6 +12,7 @@ import warnings
 import numpy as np
 
 from . import chance, data, dialects, failures, wire
+from .callbacks import callback
 from .channel import send
 from .patching import compiled, patched
 from .rerunning import LoopWatcher
@@ -33,7 +34,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     sys.setrecursionlimit(5000)  # a recursive descent goes 1,600 calls deep
     np.seterr(all="ignore")
     warnings.simplefilter("ignore")
-    server = Server(replies)
+    server = Server(requests, replies)
     for line in iter(requests.readline, b""):
         request = json.loads(line)
         getattr(server, request["do"])(request)
@@ -46,8 +47,8 @@ def _tracer(request: dict[str, Any]) -> Any:
 
 
 class Server:
-    def __init__(self, replies: IO[bytes]) -> None:
-        self.replies = replies
+    def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
+        self.requests, self.replies = requests, replies
         self.sources: dict[str, Any] = {}
         self.files: dict[str, str] = {}
         self.watchers: dict[str, Watcher] = {}
@@ -75,7 +76,9 @@ class Server:
 
     def call(self, request: dict[str, Any]) -> None:
         """A call that runs out of time or memory ends its batch."""
-        self.values.update({key: wire.unpack(packed) for key, packed in request["values"].items()})
+        for key, packed in request["values"].items():
+            is_handle = packed == "callback"
+            self.values[key] = callback(key, self.requests, self.replies) if is_handle else wire.unpack(packed)
         for call in request["calls"]:
             watcher = self.watchers[call["program"]]
             watcher.stand_in = None

@@ -16,6 +16,7 @@ from itertools import islice
 from pathlib import Path
 
 from pyport.errors import PyportError
+from pyport.handin.project import imported_from_afar
 
 MB = 10**6
 CODE_LIMITS = {".py": 2 * MB, ".m": 2 * MB, ".ipynb": 50 * MB}
@@ -270,6 +271,8 @@ def open_handin(path: Path, with_neighbours: bool = False) -> HandIn:
         if with_neighbours:
             small = [file for file in beside if file.is_file() and file.stat().st_size <= CODE_LIMITS[".py"]]
             handin.library = {file.name: file.read_bytes() for file in small}
+            if path.suffix != ".m":
+                handin.library |= imported_from_afar(path, handin.library | handin.code)
         else:
             handin.left_beside = {file.stem for file in beside}
     return handin

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyport.errors import Interrupted as Interrupted
+from pyport.guest.wire import Handle
 from pyport.handin.code import Block, Code, Definition, Loop
 from pyport.result import Place
 from pyport.sandbox.limits import Limits
@@ -95,6 +96,14 @@ class Watched:
     loops: Sequence[LoopSighting]
     failures: Sequence[Failure]  # in order
     dialects: frozenset[Dialect] = frozenset()
+
+
+class Callback(Handle):
+    """A function handle for a hand-in to call, with the number of its outputs and the .m files that it needs."""
+
+    def __init__(self, handle: Handle, outputs: int, sources: Mapping[str, str]) -> None:
+        super().__init__(handle.text, handle.captured)
+        self.outputs, self.sources = outputs, sources
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,12 @@ from pyport.handin.python_reach import statements_behind
 from pyport.running import python_program
 from pyport.running.ending import failure_of, untrusted
 from pyport.running.hosting import Guest, Host
-from pyport.running.model import PASSES, Call, Failure, LoopOutcome, Outcome, Rerun, Scene, Watched
+from pyport.running.model import PASSES, Call, Callback, Failure, LoopOutcome, Outcome, Rerun, Scene, Watched
 from pyport.running.python_replies import Reader
 from pyport.sandbox.job import Ended
 
 if TYPE_CHECKING:
+    from pyport.running.callbacks import Callbacks
     from pyport.tracing.steps import Trace
 
 T = TypeVar("T")
@@ -37,10 +38,13 @@ class PythonSession:
         self._loaded: set[str] = set()
         self._watched: set[str] = set()
         self._sent: dict[int, Any] = {}  # by id; holding each object keeps its id unique
+        self._callbacks: Callbacks | None = None
 
     def close(self) -> None:
         self._forget()
         self.sandbox.finish()
+        if self._callbacks:
+            self._callbacks.close()
 
     def seconds(self) -> float:
         return self._job.seconds if self._job else 0
@@ -81,7 +85,7 @@ class PythonSession:
             self._job.allow(run.seconds)
             self._job.send(self._batch([run], trace=described))
             with untrusted():
-                return read(json.loads(self._job.receive(_MOST_REPORT_BYTES)))
+                return read(self._reply(self._job, run, _MOST_REPORT_BYTES))
         except Ended as ended:
             self._failure(ended)
             return None
@@ -111,7 +115,7 @@ class PythonSession:
             for call in calls:
                 job.allow(call.seconds)
                 with untrusted():
-                    outcomes.append(self.reader.outcome(json.loads(job.receive(2**20 + 96 * call.room))))
+                    outcomes.append(self.reader.outcome(self._reply(job, call, 2**20 + 96 * call.room)))
                 failure = outcomes[-1].failure
                 if failure and failure.fatal and not (call.patches and failure.cause == "timeout"):
                     if failure.cause == "memory":
@@ -120,6 +124,17 @@ class PythonSession:
         except Ended as ended:
             outcomes.append(Outcome(failure=self._failure(ended)))
         return outcomes
+
+    def _reply(self, job: Job, call: Call, most_bytes: int) -> Any:
+        """The reply to a call, after any number of questions for its function handles."""
+        given = {str(id(each.value)): each.value for each in call.settings if isinstance(each.value, Callback)}
+        while "callback" in (reply := json.loads(job.receive(most_bytes))):
+            from pyport.running.callbacks import Callbacks
+
+            self._callbacks = self._callbacks or Callbacks(self.sandbox.settings)
+            job.send(self._callbacks.answer(given[reply["callback"]], reply["arguments"], bool(call.patches)))
+            job.allow(call.seconds)  # the time that Octave took is not the hand-in's
+        return reply
 
     def _run(self, file: str, order: dict[str, Any], read: Callable[[Any], T], extra_seconds: float = 0) -> T | Failure:
         """Run a program from the top. If a statement ends the process, run it again without that statement."""
@@ -183,7 +198,7 @@ class PythonSession:
                 return None if value is None else value.number
             if id(value) not in self._sent:
                 self._sent[id(value)] = value
-                values[str(id(value))] = wire.pack(value)
+                values[str(id(value))] = "callback" if isinstance(value, Callback) else wire.pack(value)
             return str(id(value))
 
         described = [

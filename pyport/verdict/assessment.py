@@ -89,6 +89,9 @@ def assess(evidence: Evidence, dossier: Dossier) -> Assessment:
     if doubt := doubts.about(evidence, dossier.code):
         return uniform(function, "unchecked", doubt, evidence)
     assert trial
+    if case := evidence.unrefused:
+        details = {"name": evidence.name, "case": case.label, "error": case.refusal.split("\n")[0]}
+        return uniform(function, "fail", finding("not-refused", block.place, **details), evidence)
     right, seen = trial.right(), trial.seen([*trial.cases, *function.cases_for(Role.DRAWN)])
     absent = [bool(seen) and all(outputs[k] is None for _, outputs in seen) for k in range(len(right))]
     statuses: list[Status] = [

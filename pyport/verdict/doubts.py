@@ -13,6 +13,7 @@ from pyport.handin.code import Code, Definition
 from pyport.result import Finding, Place
 from pyport.running.model import Failure
 from pyport.values.cases import Role
+from pyport.verdict import beyond
 
 _NOT_CODE = re.compile(r"\"\"\".*?\"\"\"|'''.*?'''|[#%][^\n]*", re.DOTALL)
 
@@ -21,6 +22,8 @@ def about(evidence: Evidence, code: Code) -> Finding | None:
     trial, place = evidence.trial, evidence.block.place
     if trial is None:
         return _unknown_interface(evidence)
+    if found := beyond.doubt(evidence, trial, code):
+        return found
     if trial.mainly_right():
         if not evidence.needs_other_call:
             return None
@@ -73,7 +76,7 @@ def _is_in_doubt(evidence: Evidence, trial: Trial, code: Code) -> bool:
     """Whether its wrong results may come from how we called it."""
     if _reads_an_unknown_size(evidence, trial) and (not evidence.is_recognised or _may_be_its_effect(evidence)):
         return True
-    if evidence.is_recognised:
+    if evidence.is_recognised or evidence.varied:
         return False
     return not evidence.sure or evidence.needs_other_call or _wants_labels(evidence, trial, code)
 

@@ -69,6 +69,8 @@ def _site(found: Diagnosis, evidence: Evidence, trial: Trial, code: Code) -> Pla
 def _place_of_output(evidence: Evidence, trial: Trial, k: int) -> Place:
     if not isinstance(evidence.block, Definition):
         return evidence.block.place
+    if isinstance(trial.adapter, CallAdapter) and k in trial.adapter.partners:
+        return trial.adapter.partners[k].block.place_of_result(0)
     pick = trial.picks[k] if trial.picks else None
     spot = pick.spots[0] if pick and pick.is_returned else ()
     return evidence.block.place_of_result(int(spot[1]) if spot[1:] else k)

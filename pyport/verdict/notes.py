@@ -13,6 +13,7 @@ from pyport.adapting.trial import Trial
 from pyport.findings import finding
 from pyport.result import Finding
 from pyport.values.cases import Role
+from pyport.verdict import beyond
 
 
 def notes(evidence: Evidence, trial: Trial) -> list[Finding]:
@@ -30,7 +31,7 @@ def notes(evidence: Evidence, trial: Trial) -> list[Finding]:
             found = [
                 finding("other-form", adapter.block.place, f"The work of {evidence.function.name} is done by a loop.")
             ]
-    return [*found, *_of_own_run(evidence, trial)]
+    return [*found, *_of_own_run(evidence, trial), *beyond.notes(evidence, trial)]
 
 
 def _of_interface(evidence: Evidence, adapter: CallAdapter) -> Iterator[Finding]:

@@ -25,7 +25,9 @@ def ex1_exercise() -> Exercise:
 def with_knowledge(exercise: Exercise) -> Exercise:
     """For ex1 itself, and for its handout."""
     known = zip(exercise.functions, (Cost(), Descent(), Normalization(), NormalEquation()), strict=True)
-    return replace(exercise, functions=tuple(replace(function, knowledge=each, meaning=None) for function, each in known))
+    return replace(
+        exercise, functions=tuple(replace(function, knowledge=each, meaning=None) for function, each in known)
+    )
 
 
 def parity_exercise() -> Exercise:
