@@ -6,7 +6,8 @@ import pytest
 from support import ROOT
 
 LAYERS = """errors files resources result port guest findings values bridge exercise handin tracing sandbox running
-adapting verdict locating examining exercises report judging preparation handouts checking testing lesson classroom cli""".split()  # noqa: SIM905
+adapting verdict locating examining exercises report judging preparation handouts checking
+testing lesson classroom cli""".split()  # noqa: SIM905
 ENTRY_POINTS = {"__init__", "__main__", "pytest_plugin"}
 FILES = sorted((ROOT / "pyport").rglob("*.py"))
 

@@ -19,6 +19,8 @@ _OWN_ERRORS = ("raised", "misfit", "container", "undefined", "unwritten", "overf
 
 def pursue(subject: Subject, evidence: Evidence, trial: Trial) -> None:
     bench = subject.bench
+    if not all(trial.right()):
+        trial = _with_most_right(subject, trial)
     if not splitting.gives_only_right(trial):
         trial = otherwise.afresh(subject, trial)
     if not splitting.gives_only_right(trial):
@@ -33,6 +35,13 @@ def pursue(subject: Subject, evidence: Evidence, trial: Trial) -> None:
     if all(trial.right()):
         evidence.unrefused = _unrefused(subject, trial)
         evidence.with_integers = _with_integers(subject, trial)
+
+
+def _with_most_right(subject: Subject, trial: Trial) -> Trial:
+    """A way of calling it that makes one output right is the author's, whatever becomes of the others."""
+    hopeful = [each for each in subject.tried if each.tried and sum(each.right(each.tried)) > sum(trial.right())]
+    subject.bench.run_together([(each, each.cases) for each in hopeful])
+    return max([trial, *hopeful], key=lambda each: sum(each.right()))
 
 
 def _with_varied(subject: Subject, evidence: Evidence, trial: Trial) -> Trial:

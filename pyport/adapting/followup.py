@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from pyport.adapting import conventions
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.bench import Bench
@@ -71,6 +73,10 @@ def _rerun(bench: Bench, trial: Trial, case: Case, arguments: tuple[Any, ...]) -
     """The outputs for other arguments, outside the record."""
     if bench.is_spent(trial.adapter):
         return None
+    meaning = trial.function.meaning
+    numbers = {k for k, old in enumerate(case.arguments) if arguments[k] is not old and np.size(old) == 1}
+    if meaning and numbers - meaning.index_arguments:
+        return None  # a lambda that is one less can look like an index that is
     changed = replace(case, arguments=arguments)
     spare = Trial(trial.exercise, trial.adapter, [changed], picks=trial.picks)
     try:

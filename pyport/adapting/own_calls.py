@@ -94,7 +94,10 @@ def _own_run(subject: Subject, trial: Trial, arguments: list[Any]) -> Case | Non
     case = replace(case, label="the program's own arguments")
     adapter.own[case] = tuple(
         Setting(
-            slot.spot, portions.laid_out(case, slot.portion, slot.shape) if slot.portion.argument == count else None
+            slot.spot,
+            portions.laid_out(adapter.function, case, slot.portion, slot.shape)
+            if slot.portion.argument == count
+            else None,
         )
         for slot in adapter.slots
     )

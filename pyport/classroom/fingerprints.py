@@ -24,7 +24,8 @@ def of_run(marker: Marker, sandbox: Sandbox) -> bytes:
     options = sandbox.settings.python, sandbox.settings.trust, sandbox.settings.limits, marker.show_fix
     scoring = [function.parts for function in exercise.functions], exercise.tolerance, exercise.title
     rules = answers.key(hiding.visible(exercise)), exercise.withheld, exercise.needs_python
-    digest.update(repr((answers.key(exercise), rules, scoring, options, libraries, find_octave())).encode())
+    examined = [(f.tolerance, f.meaning, [each.case.label for each in f.varied]) for f in exercise.functions]
+    digest.update(repr((answers.key(exercise), rules, examined, scoring, options, libraries, find_octave())).encode())
     return digest.digest()
 
 

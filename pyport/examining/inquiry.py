@@ -140,6 +140,8 @@ class Inquiry:
         given, outputs = question.given, question.outputs("plain")
         if not outputs or not all(map(_can_be_compared, outputs)):
             return None
+        if any(np.size(question.arguments[k]) != np.size(given.arguments[k]) for k in question.probed.blocks):
+            return None  # an unrolled vector with numbers to spare
         # Where the original has a branch for other signs or sizes, it is meant for them.
         spared = (*properties.RANGES, "without repeats") if reaches_more else ()
         doubt = properties.lost(self.function.parameters, given.arguments, question.arguments, spared)
@@ -147,10 +149,22 @@ class Inquiry:
             doubt = "Octave's answer is not finite, or not of the usual sort"
         elif not self._is_stable(question):
             doubt = "Octave's own answer changes with the last digits of the input"
+        elif self._is_ignored_option(question):
+            doubt = "the original ignores the option that was changed"
         source = inputs.written_all(question.arguments)
         case = Case(source, f"{self.function.name}({source})", Role.FULL, question.arguments, outputs)
         keeps_form = inputs.has_form_of(question.arguments, given.arguments)
         return Varied(replace(case, probed=question.probed), doubt, keeps_form)
+
+    def _is_ignored_option(self, question: Question) -> bool:
+        """A zero may be hiding a term, so it is no option."""
+        given, pairs = question.given, zip(question.arguments, question.given.arguments, strict=True)
+        changed = [old for new, old in pairs if new is not old]
+        is_option = all(
+            properties.is_real(old) and old.size == 1 and old.item() % 1 == 0 < old.item() for old in changed
+        )
+        outputs = zip(question.outputs("plain"), given.expected, strict=True)
+        return is_option and all(comparison.agrees(a, b, self.tolerance) for a, b in outputs)
 
     def _is_stable(self, question: Question) -> bool:
         plain = question.outputs("plain")

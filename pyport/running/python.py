@@ -125,7 +125,7 @@ class PythonSession:
             outcomes.append(Outcome(failure=self._failure(ended)))
         return outcomes
 
-    def _reply(self, job: Job, call: Call, most_bytes: int) -> Any:
+    def _reply(self, job: Guest, call: Call, most_bytes: int) -> Any:
         """The reply to a call, after any number of questions for its function handles."""
         given = {str(id(each.value)): each.value for each in call.settings if isinstance(each.value, Callback)}
         while "callback" in (reply := json.loads(job.receive(most_bytes))):

@@ -1,0 +1,172 @@
+"""Python's own conventions pass where the original gives evidence for them, and their look-alikes do not."""
+
+import pytest
+from support import mistakes, notes, write
+
+import pyport
+
+A = "[1.5 2.25 7; 4 5.5 3]"
+FIT = "r = fminunc(@(t) sumsq(x * t - [1; 3; 2; 6]) + 2 * t(2) ^ 2, [0; 0])"
+LINE = "[1 1; 1 2; 1 3; 1 5]"
+
+
+@pytest.fixture
+def compare(tmp_path):
+    def run(octave, python, *calls, parameters="x", outputs="r", theirs=None, more="", files=(), **options):
+        original = f"function [{outputs}] = f({parameters})\n{octave};\nend\n"
+        port = f"import numpy as np\ndef f({theirs or parameters}):\n    {python}\n{more}"
+        write(tmp_path, {"f.m": original, "f.py": port, **dict(files)})
+        return pyport.compare(tmp_path / "f.m", tmp_path / "f.py", [f"f({call})" for call in calls], **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("octave", "python", "call", "note"),
+    [
+        ("r = find(x > 2)", "return np.flatnonzero(x > 2)", "[3 1 4]", "zero-based"),
+        ("v = [5 7 11]; r = v(x)", "return [5, 7, 11][x]", "3", "zero-based"),
+        ("r = zeros(6, 1); r(x) = 1", "return np.isin(np.arange(6), x) * 1.0", "[2 4]", "zero-based"),
+        ("for c = 1:2, r(c) = sum(x == c); end", "return [(x == c).sum() for c in range(2)]", "[1 2 1]", "zero-based"),
+        ("r = x", "return x.reshape(-1, 1)", "[1 2 4]", "return-shape"),
+        ("[~, r] = svd(x' * x)", "return np.linalg.svd(x.T @ x)[1]", "[1 2; 3 5; 4 1]", "diagonal-as-vector"),
+        ("[U, ~] = eig(x); r = U'", "return -np.linalg.eigh(x)[1].T", "[2 1; 1 3]", "free-signs"),
+        ("r = x * [2; 3]", "return 2 + 3 * x", LINE, "array-convention"),
+        (FIT, "return np.linalg.solve(x.T @ x + np.diag([0, 2]), x.T @ [1, 3, 2, 6])", LINE, "other-optimiser"),
+        ("x(1) /= 4; r = x", "x = x.copy(); x.flat[0] /= 4; return x", "[1 2]", "integer-arrays"),
+    ],
+)
+def test_a_convention_is_equivalent(compare, octave, python, call, note):
+    result = compare(octave, python, call)
+    assert (result.verdict, note in notes(result)) == ("equivalent", True), result.findings
+
+
+@pytest.mark.parametrize(
+    ("octave", "python", "call"),
+    [
+        ("v = [5 7 11]; r = sum(v(1:x))", "return sum([5, 7, 11][: x + 1])", "2"),
+        ("for k = 1:9, h(k) = x / k; if h(k) < 1, break, end, end, r = k", "return int(x)", "2.5"),
+        ("r = numel(find(x > 2))", "return (x > 2).sum() - 1", "[3 1 4]"),
+        ("r = diag(x)", "return x", "[1 2 4]"),
+        (
+            "[U, ~] = eig(x); r = U .* sign(U(1, :))",
+            "U = np.linalg.eigh(x)[1]; return -U * np.sign(U[0])",
+            "[2 1; 1 3]",
+        ),
+        (FIT, "return np.linalg.solve(x.T @ x + 2 * np.eye(2), x.T @ [1, 3, 2, 6])", LINE),
+        ("r = x", "return x + 1", "uint32(4e9)"),
+        ("r = x", "return x + 1", "4e9"),
+        ("r = x + x", "return x * x", "2"),
+        ("r = x' * x + 1", "return 1", "zeros(3, 1)"),
+    ],
+)
+def test_a_look_alike_is_wrong(compare, octave, python, call):
+    assert compare(octave, python, call).verdict == "wrong"
+
+
+def test_left_and_right_vectors_change_sign_together(compare):
+    def verdict(signs):
+        python = f"U, s, Vh = np.linalg.svd(x); return -U, s, {signs}Vh.T"
+        return compare("[U, S, V] = svd(x)", python, "[1 2; 3 5]", outputs="U, S, V").verdict
+
+    assert [verdict("-"), verdict("")] == ["equivalent", "wrong"]
+
+
+def test_an_optimum_is_judged_by_the_objective_where_there_are_many(compare):
+    octave = "r = fminunc(@(t) (t(1) + t(2) - x) ^ 2, [0; 0])"
+    assert [compare(octave, f"return np.array([{r}, 0])", "3.5").verdict for r in ("x", "x + 0.5")] == [
+        "equivalent",
+        "unchecked",
+    ]
+
+
+def test_a_wrong_second_function_is_the_fault(compare):
+    more = "def gradient(x):\n    return 3 * x\n"
+    result = compare("J = x' * x; grad = 2 * x", "return (x**2).sum()", "[1; 2]", outputs="J, grad", more=more)
+    assert (result.verdict, result.parts, result.findings[0].place.line) == ("wrong", {"J": "pass", "grad": "fail"}, 5)
+
+
+def test_another_order_of_arguments(compare):
+    result = compare(
+        "r = x ^ n", "return np.linalg.matrix_power(M, p)", "[1 2; 3 4], 3", parameters="x, n", theirs="p, M"
+    )
+    assert result.verdict == "equivalent"
+
+
+def test_a_missed_branch_is_reached_and_its_call_can_be_pasted(compare, tmp_path):
+    result = compare("if x > 10\nr = 10;\nelse\nr = x;\nend", "return 1 if x > 10 else x", "2")
+    call = next(each.message for each in result.findings if each.code == "varied-input").rpartition("for ")[2]
+    assert (result.verdict, call) == ("wrong", "f(11)")
+    assert not pyport.compare(tmp_path / "f.m", tmp_path / "f.py", call).passed
+
+
+def test_an_input_without_the_given_properties_is_only_a_note(compare):
+    result = compare("r = max(x)", "return x.flat[-1]", "[1 2 5]")
+    assert (result.verdict, notes(result)) == ("faithful", {"doubtful-input"})
+
+
+def test_lines_that_never_ran_are_named(compare):
+    result = compare("r = x;\nif numel(x) > 50\nr = 0;\nend", "return x", "[1 2]")
+    assert (result.verdict, result.findings[0].message[-6:]) == ("faithful", "f.m:4.")
+
+
+def test_a_call_that_only_octave_refuses(compare):
+    assert mistakes(compare("if x < 0, error('no'); end; r = x", "return x", "1", "-1")) == ["not-refused"]
+
+
+def test_a_handle_with_captured_values_and_a_file_of_its_own(compare):
+    options = {
+        "parameters": "g, y",
+        "setup": "p.k = 3;",
+        "files": {"rates.m": "function d = rates(y, p)\nd = [y(2); -p.k * y(1)];\nend\n"},
+    }
+    ports = ("return y + g(y + g(y))", "return y + g(y) + g(y)")
+    found = [compare("r = y + g(y + g(y))", port, "@(y) rates(y, p), [1; 2]", **options).verdict for port in ports]
+    assert found == ["faithful", "wrong"]
+
+
+def test_our_trial_calls_leave_no_mark(compare):
+    python = "global n; n += 1; return n * x[1]"
+    result = compare("persistent n = 0; n++; r = n * x(2)", python, "[1 2]", "[3 5]", more="n = 0\n")
+    assert result.verdict == "equivalent"
+
+
+def test_an_endless_loop_is_still_wrong(compare):
+    assert mistakes(compare("r = x", "while x > 0:\n        pass", "1", timeout=0.3)) == ["timeout"]
+
+
+def test_rounding_error_is_not_a_small_value(compare):
+    assert compare("r = sum(x - mean(x))", "return (x - x.mean()).sum() + 3e-16", "[0.1 0.2 0.4]").passed
+
+
+def test_a_library_that_probes_for_a_file_is_not_given_the_exercises(compare):
+    more = "import mimetypes\nk = 2 if mimetypes.read_mime_types('d.mat') is None else 0"
+    files = {"d.mat": "1 2\n"}
+    assert compare("r = 2 * x", "return k * x", "d", setup="d = load('d.mat');", files=files, more=more).passed
+
+
+def test_keys_in_an_exercise_folder(tmp_path, request):
+    toml = """format = 1
+        [functions.bin]
+        calls = ["bin([0.5 2.5])"]
+        indices = ["k"]
+        [functions.circle]
+        calls = ["circle(2)"]
+        rtol = 1e-6
+        [functions.top]
+        calls = ["top([1 5 2])"]"""
+    files = {
+        "e/exercise.toml": toml,
+        "e/bin.m": "function k = bin(x)\nk = floor(x) + 1;\nend",
+        "e/circle.m": "function a = circle(r)\na = pi * r ^ 2;\nend",
+        "e/top.m": "function m = top(v)\nm = max(v);\nend",
+        "p.py": "def bin(x):\n return x // 1\ndef circle(r):\n return 3.1415926 * r**2\ndef top(v):\n return v.flat[1:].max()",
+    }
+    write(tmp_path, files)
+    pyport.record(tmp_path / "e")
+    request.getfixturevalue("no_octave")
+    assert pyport.check(tmp_path / "p.py", exercise=tmp_path / "e").parts == {
+        "bin": "pass",
+        "circle": "pass",
+        "top": "fail",
+    }
