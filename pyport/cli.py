@@ -17,6 +17,7 @@ from pyport.errors import PyportError, PyportWarning
 from pyport.report.text import inert
 from pyport.result import Result
 from pyport.sandbox.limits import Limits
+from pyport.sandbox.settings import KINDS, NoConfinement, Settings
 from pyport.values.tolerance import Tolerance
 
 PASSED, FAILED, UNCHECKED, NO_CONFINEMENT, INTERRUPTED = 0, 1, 2, 3, 130
@@ -134,7 +135,11 @@ def _check(form: str, html: Path | None, strict: bool, **options: Any) -> int:
 
 
 def _compare(form: str, html: Path | None, strict: bool, **options: Any) -> int:
-    return _report(pyport.compare(**options), form, html, strict, options["explain"])
+    from pyport.report.progress import Progress
+
+    with Progress() as progress:
+        result = pyport.compare(progress=progress, **options)
+    return _report(result, form, html, strict, options["explain"])
 
 
 def _grade(**options: Any) -> int:
@@ -148,18 +153,17 @@ def _grade(**options: Any) -> int:
     return PASSED
 
 
-def _confinement() -> int:
+def _confinement(sandbox: str) -> int:
     """No hand-in is read or run here, so none can sway the answer."""
-    from pyport.sandbox.host import Sandbox, Settings
-    from pyport.sandbox.linux import NoConfinement
+    from pyport.sandbox.host import Sandbox
 
     try:
-        with Sandbox(Settings()) as sandbox:
-            sandbox.start()
+        with Sandbox(Settings(kind=sandbox)) as trial:
+            trial.start()
     except NoConfinement as error:
         _warn(error)
         return NO_CONFINEMENT
-    _say("Hand-ins are confined on this system.")
+    _say(f"Hand-ins are confined on this system. The sandbox is {trial.kind}.")
     return PASSED
 
 
@@ -188,6 +192,11 @@ def _install_octave(if_missing: bool) -> int:
 
     found = find_octave() if if_missing else None
     _say(found.executable if found else pyport.install_octave())
+    return PASSED
+
+
+def _install_wasm(**options: Any) -> int:
+    _say(pyport.install_wasm(**options))
     return PASSED
 
 
@@ -248,17 +257,17 @@ def _parser() -> argparse.ArgumentParser:
     add("--jobs", type=int, metavar="N", help="hand-ins at a time (default: by the number of cores)")
 
     add = command(
-        "compare", _compare, "judge the translation of any Octave function", _result_options, _sandbox_options
+        "compare", _compare, "judge the translation of any Octave script or function", _result_options, _sandbox_options
     )
-    add("reference", metavar="REFERENCE.m")
-    add("port", metavar="PORT.py")
+    add("reference", metavar="REFERENCE.m", help="a script, with its functions and data beside it, or a function")
+    add("port", metavar="PORT", help="a .py or .ipynb file, or a folder")
     add(
         "--call",
         dest="calls",
         action="append",
-        required=True,
+        default=[],
         metavar="EXPR",
-        help="a call in Octave; repeatable",
+        help="a call of the function, in Octave; repeatable (default: from its tests, a script or the port's own run)",
     )
     add("--setup", default="", metavar="CODE", help="Octave statements to run first, such as loading data")
     add("--rtol", type=float, default=Tolerance.rtol, help="relative tolerance (default: %(default)s)")
@@ -296,10 +305,14 @@ def _parser() -> argparse.ArgumentParser:
     add = command("record", _record, "record Octave's answers, so that checking needs no Octave", _trust_options)
     add("exercise", nargs="?", metavar="DIR", help="an exercise folder (default: pyport's own ex1)")
 
-    command("confinement", _confinement, "say whether hand-ins can be confined here; exit with 3 if not")
+    command("confinement", _confinement, "say whether hand-ins can be confined here; exit with 3 if not", _kind_option)
 
     add = command("install-octave", _install_octave, "install a private Octave (about 2 GB), without root")
     add("--if-missing", action="store_true", help="only if no Octave is found")
+
+    add = command("install-wasm", _install_wasm, "install the WebAssembly sandbox, for macOS, Windows and older Linux")
+    add("--numpy-only", action="store_true", help="leave out pandas and SciPy")
+    add("--packages-from", metavar="URL", help="take pandas and SciPy from this copy of Pyodide's distribution")
     return parser
 
 
@@ -333,7 +346,12 @@ def _trust_options(add: Any) -> None:
     )
 
 
+def _kind_option(add: Any) -> None:
+    add("--sandbox", choices=KINDS, default="auto", help="default: auto, which is native if it can be, or else wasm")
+
+
 def _sandbox_options(add: Any) -> None:
+    _kind_option(add)
     add("--python", metavar="PATH", help="the Python that runs hand-ins; it needs NumPy, but not pyport")
     _trust_options(add)
     add(

@@ -4,6 +4,7 @@ from hypothesis import settings
 from support import ROOT, write
 
 import pyport
+from pyport.bridge.locate import require_octave
 
 pytest_plugins = ["pytester"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -21,6 +22,12 @@ def no_octave(monkeypatch, tmp_path):
     monkeypatch.delenv("OCTAVE_EXECUTABLE", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
     monkeypatch.setenv("PYPORT_HOME", str(tmp_path / "pyport-home"))
+
+
+@pytest.fixture
+def no_wasm(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("OCTAVE_EXECUTABLE", str(require_octave().executable))
+    monkeypatch.setenv("PYPORT_HOME", str(tmp_path_factory.mktemp("home")))
 
 
 @pytest.fixture

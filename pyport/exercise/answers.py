@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -29,8 +30,18 @@ def key(exercise: Exercise) -> str:
         return exercise.recorded_as
     data = {name: hashlib.sha256(b.replace(b"\r\n", b"\n")).hexdigest() for name, b in exercise.data.items()}
     calls = [[f.name, case.source, *_fewer(f, case, exercise)] for f in exercise.functions for case in f.cases]
-    basis = json.dumps([dict(exercise.sources), data, exercise.setup, calls], sort_keys=True)
+    script = [exercise.script.file, exercise.script.source, exercise.script.only] if exercise.script else []
+    basis = json.dumps([dict(exercise.sources), data, exercise.setup, calls, *script], sort_keys=True)
     return hashlib.sha256(basis.encode()).hexdigest()
+
+
+def reaches_out(exercise: Exercise) -> bool:
+    """Whether an unconfined Octave may read files that the key knows nothing of."""
+    calls = (case.source for function in exercise.functions for case in function.cases)
+    code = "\n".join(
+        [exercise.setup, *exercise.sources.values(), *calls, exercise.script.source if exercise.script else ""]
+    )
+    return bool(re.search(r"""['"\s(](/\w|~/|[A-Za-z]:[/\\])|getenv|addpath""", code))
 
 
 def _fewer(function: Function, case: Case, exercise: Exercise) -> list[int]:
@@ -94,7 +105,7 @@ def answered(exercise: Exercise, replies: list[str], how: str) -> Exercise:
         # A handle can be an argument, but not a result or a part of something.
         given = values[0] if values and not names and isinstance(values[0], list) else []
         rest = [each for each in given if not isinstance(each, Handle)] if given else values
-        if unsupported := _unsupported(rest):
+        if unsupported := unsupported_in(rest):
             raise PyportError(f"{what} involves {unsupported.what}. {_COMPARABLE}")
         return values
 
@@ -127,10 +138,10 @@ class _Refusal(PyportError):
     """The original raised an error for an input."""
 
 
-def _unsupported(value: Any) -> Unsupported | None:
+def unsupported_in(value: Any) -> Unsupported | None:
     if isinstance(value, list | dict):
         items = value.values() if isinstance(value, dict) else value
-        return next(filter(None, map(_unsupported, items)), None)
+        return next(filter(None, map(unsupported_in, items)), None)
     return value if isinstance(value, Unsupported) else None
 
 
