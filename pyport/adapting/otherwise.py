@@ -144,10 +144,18 @@ def _by_likeness(way: CallAdapter) -> list[CallAdapter]:
 
     def likeness(adapter: CallAdapter) -> float:
         pairs = ((str(slot.spot[-1]), way.function.parameters[slot.portion.argument]) for slot in adapter.slots)
-        return sum(names.likeness(a, b) + (a[0].lower() == b[0].lower()) / 2 for a, b in pairs)
+        return sum(
+            names.likeness(a, b) + (a[0].lower() == b[0].lower()) / 2 + _abbreviates(a, b) for a, b in pairs
+        )
 
     likest = max(_orders(way), key=likeness, default=way)
     return [likest] if likeness(likest) > likeness(way) + 0.4 else []
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """As nm does num_movies."""
+    initials = "".join(word[:1] for word in long.split("_"))
+    return len(initials) > 1 and names.plain(short).endswith(initials.lower())
 
 
 def _reordered(way: CallAdapter) -> list[CallAdapter]:

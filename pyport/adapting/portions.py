@@ -62,6 +62,23 @@ def position(function: Function, kind: Kind) -> int | None:
     return next((k for k, each in enumerate(kinds(function)) if each is kind), None)
 
 
+@lru_cache(maxsize=64)
+def label_counts(function: Function) -> frozenset[int]:
+    """The arguments that only say how many labels there are, which a port may count for itself."""
+    cases, sorts = function.cases_for(Role.SHORT, Role.FULL), kinds(function)
+    labels = [k for k in (function.meaning.index_arguments if function.meaning else ()) if k < len(sorts)]
+
+    def counts(k: int, of: int) -> bool:
+        given = [(case.arguments[k], case.arguments[of]) for case in cases if max(k, of) < len(case.arguments)]
+        return all(
+            np.array_equal(np.unique(each), np.arange(min(count.item(), each.size)) + 1) and count == each.max() > 1
+            for count, each in given
+        )
+
+    numbers = [k for k, kind in enumerate(sorts) if kind is Kind.COUNT]
+    return frozenset(k for k in numbers for of in labels if sorts[of] in (Kind.COLUMN, Kind.VECTOR) and counts(k, of))
+
+
 def starts_with_ones(function: Function) -> bool:
     table = position(function, Kind.TABLE)
     return table is not None and all((case.arguments[table][:, 0] == 1).all() for case in function.cases)

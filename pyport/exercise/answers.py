@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -102,10 +102,8 @@ def answered(exercise: Exercise, replies: list[str], how: str) -> Exercise:
             # A function that is not there says nothing about the input.
             is_refusal = names and error.identifier not in ("Octave:undefined-function", "Octave:syntax-error")
             raise (_Refusal if is_refusal else PyportError)(f"Octave failed in {what}: {error}") from error
-        # A handle can be an argument, but not a result or a part of something.
-        given = values[0] if values and not names and isinstance(values[0], list) else []
-        rest = [each for each in given if not isinstance(each, Handle)] if given else values
-        if unsupported := unsupported_in(rest):
+        are_arguments = not names and values and isinstance(values[0], list)
+        if unsupported := unsupported_in(passed_on(values[0]) if are_arguments else values):
             raise PyportError(f"{what} involves {unsupported.what}. {_COMPARABLE}")
         return values
 
@@ -136,6 +134,12 @@ def answered(exercise: Exercise, replies: list[str], how: str) -> Exercise:
 
 class _Refusal(PyportError):
     """The original raised an error for an input."""
+
+
+def passed_on(arguments: Sequence[Any]) -> list[Any]:
+    """The values that arguments carry. A handle can be an argument, but not a result or a part of something."""
+    inner = (passed_on([*each.captured.values()]) if isinstance(each, Handle) else [each] for each in arguments)
+    return [value for values in inner for value in values]
 
 
 def unsupported_in(value: Any) -> Unsupported | None:

@@ -9,18 +9,20 @@ import numpy as np
 from pyport.bridge import protocol
 from pyport.errors import PyportError
 from pyport.guest import wire
+from pyport.running.hosting import Host
 from pyport.running.model import Callback
 from pyport.running.octave import process
-from pyport.sandbox.host import Sandbox, Settings
+from pyport.sandbox.host import Sandbox
 from pyport.sandbox.job import Ended, Job
+from pyport.sandbox.settings import Settings
 
 _MOST_CALLS, _MOST_CALLS_FOR_EDITS = 100_000, 3_000
 _MOST_BYTES = 2**24
 
 
 class Callbacks:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, host: Host) -> None:
+        self.settings = host.settings if isinstance(host, Sandbox) else Settings(limits=host.limits)
         self._sandbox: Sandbox | None = None
         self._job: Job | None = None
         self._known: dict[Callback, str] = {}  # the variable that holds each in Octave
@@ -47,7 +49,9 @@ class Callbacks:
                 self._answers[key] = self._evaluated(callback, arguments)
             except (Ended, PyportError, ValueError):
                 self.close()
-                return json.dumps({"unable": "Octave is needed to run a function handle, and did not"}).encode()
+                return json.dumps(
+                    {"unable": "a function handle needs a confined Octave, which did not answer"}
+                ).encode()
         return json.dumps(self._answers[key]).encode()
 
     def _evaluated(self, callback: Callback, arguments: list[Any]) -> dict[str, Any]:
@@ -73,7 +77,10 @@ class Callbacks:
         given = ",".join(map(_literal, arguments))
         self._job.allow(self.settings.limits.seconds)
         self._job.send((code + protocol.call(self._known[callback], callback.outputs, f"{{{given}}}")).encode())
-        return dict(json.loads(process.receive(self._job, _MOST_BYTES)))
+        reply = dict(json.loads(process.receive(self._job, _MOST_BYTES)))
+        if "error" in reply and wire.unpack(reply["error"])[1] == "Octave:undefined-function":
+            return {"unable": "a function handle needs a function that is not in a file of its own"}
+        return reply
 
 
 def _literal(value: Any) -> str:

@@ -149,7 +149,7 @@ class PythonSession:
         while "callback" in (reply := json.loads(job.receive(most_bytes))):
             from pyport.running.callbacks import Callbacks
 
-            self._callbacks = self._callbacks or Callbacks(self.sandbox.settings)
+            self._callbacks = self._callbacks or Callbacks(self.sandbox)
             job.send(self._callbacks.answer(given[reply["callback"]], reply["arguments"], bool(call.patches)))
             job.allow(call.seconds)  # the time that Octave took is not the hand-in's
         return reply

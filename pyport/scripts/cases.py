@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from pyport.bridge import mfile
-from pyport.exercise.answers import unsupported_in
+from pyport.exercise.answers import passed_on, unsupported_in
 from pyport.exercise.model import Absence, Exercise, Function, Part
 from pyport.exercise.script import RecordedCall, Run
 from pyport.running.octave.stand_ins import draws
@@ -54,7 +54,7 @@ def _function(exercise: Exercise, name: str, every: Sequence[RecordedCall]) -> F
     # A port need give only the outputs that the script takes.
     count = max((max(call.asked, 1) for call in calls), default=0)
     calls = [replace(call, outputs=call.outputs[:count]) for call in calls if len(call.outputs) >= count]
-    calls = [call for call in calls if not unsupported_in([*call.arguments, *call.outputs])]
+    calls = [call for call in calls if not unsupported_in([*passed_on(call.arguments), *call.outputs])]
     quick = [call for call in calls if call.seconds < _SLOW]
     calls = quick or (calls[:1] if script.only else [])
     if not calls:

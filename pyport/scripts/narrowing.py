@@ -89,7 +89,7 @@ def _original(exercise: Exercise, name: str, values: Sequence[Value]) -> Exercis
     body = "\n".join(line if k in wanted else "" for k, line in enumerate(lines[: max(wanted) + 1]))
     source = f"function [{', '.join(outputs)}] = {name}(), {body}\nend\n"
     parts = tuple(Part(output, 1) for output in outputs)
-    function = Function(name, (), outputs, parts, (Case("", name),), Absence.UNFINISHED)
+    function = Function(name, (), outputs, parts, (Case("", name),), Absence.UNFINISHED, meaning=None)
     sources = {**exercise.sources, name: source}
     return replace(exercise, sources=sources, functions=(function,), script=None, answers_file=None)
 

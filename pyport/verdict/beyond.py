@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.evidence import Evidence
 from pyport.adapting.trial import Trial
@@ -59,9 +61,21 @@ def doubt(evidence: Evidence, trial: Trial, code: Code) -> Finding | None:
             "and no caller here does."
         )
         return finding("unknown-interface", place, why)
+    if evidence.function.meaning and _returns_other_things(trial):
+        why = f"{evidence.name} returns more values than the original, in other shapes, and none of them is Octave's."
+        return finding("unknown-interface", place, why)
     if failed and failed[1].cause == "timeout" and evidence.function.meaning and _must_end(evidence, code):
         return finding("slow-loop", failed[1].frames[-1] if failed[1].frames else place, name=evidence.name)
     return None
+
+
+def _returns_other_things(trial: Trial) -> bool:
+    seen, count = trial.seen(), len(trial.function.outputs)
+    if not seen or count < 2 or any(trial.right()):
+        return False
+    (case, outputs), value = seen[0], trial.outcomes[seen[0][0]].value
+    sizes = [(np.size(a), b.size) for a, b in zip(outputs, case.expected, strict=True) if type(a) is type(b) is np.ndarray]
+    return isinstance(value, list) and len(value) > count and any(a != b for a, b in sizes)
 
 
 def _must_end(evidence: Evidence, code: Code) -> bool:

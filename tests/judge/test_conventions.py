@@ -160,7 +160,8 @@ def test_keys_in_an_exercise_folder(tmp_path, request):
         "e/bin.m": "function k = bin(x)\nk = floor(x) + 1;\nend",
         "e/circle.m": "function a = circle(r)\na = pi * r ^ 2;\nend",
         "e/top.m": "function m = top(v)\nm = max(v);\nend",
-        "p.py": "def bin(x):\n return x // 1\ndef circle(r):\n return 3.1415926 * r**2\ndef top(v):\n return v.flat[1:].max()",
+        "p.py": "def bin(x):\n return x // 1\ndef circle(r):\n return 3.1415926 * r**2\n"
+        "def top(v):\n return v.flat[1:].max()",
     }
     write(tmp_path, files)
     pyport.record(tmp_path / "e")
