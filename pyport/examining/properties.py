@@ -110,4 +110,4 @@ def _ties(names: Sequence[str], arguments: Sequence[Any]) -> Iterator[str]:
 
 
 def _side(array: Array) -> int:
-    return min(array.squeeze().shape)
+    return int(min(array.squeeze().shape))

@@ -38,7 +38,8 @@ def _exchange(question: dict[str, Any], requests: IO[bytes], replies: IO[bytes])
     before = mask(signal.SIG_BLOCK, [signal.SIGPROF]) if mask else ()
     try:
         send(replies, question)
-        return json.loads(requests.readline())
+        answer = requests.readline()  # there is none in a notebook's own process
+        return json.loads(answer) if answer else {"unable": "a function handle can be passed only to a file's function"}
     finally:
         if mask:
             mask(signal.SIG_SETMASK, before)

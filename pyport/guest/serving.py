@@ -38,6 +38,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     server = Server(requests, replies)
     for line in iter(requests.readline, b""):
         request = json.loads(line)
+        del line  # it may hold large arrays
         getattr(server, request["do"])(request)
 
 
@@ -78,7 +79,7 @@ class Server:
 
     def call(self, request: dict[str, Any]) -> None:
         """A call that runs out of time or memory ends its batch."""
-        for key, packed in request["values"].items():
+        for key, packed in request.pop("values").items():
             is_handle = packed == "callback"
             self.values[key] = callback(key, self.requests, self.replies) if is_handle else wire.unpack(packed)
         for call in request["calls"]:

@@ -26,7 +26,7 @@ def by_rows(vector: Array, blocks: Sequence[Block], back: bool = False) -> Array
 def is_diagonal(value: Any) -> bool:
     if not (isinstance(value, np.ndarray) and value.ndim == 2 and min(value.shape) > 1):
         return False
-    return np.count_nonzero(value) == np.count_nonzero(value.diagonal()) > 0
+    return bool(np.count_nonzero(value) == np.count_nonzero(value.diagonal()) > 0)
 
 
 def on_diagonal(vector: Array, like: Array) -> Array | None:

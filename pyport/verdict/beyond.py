@@ -74,7 +74,9 @@ def _returns_other_things(trial: Trial) -> bool:
     if not seen or count < 2 or any(trial.right()):
         return False
     (case, outputs), value = seen[0], trial.outcomes[seen[0][0]].value
-    sizes = [(np.size(a), b.size) for a, b in zip(outputs, case.expected, strict=True) if type(a) is type(b) is np.ndarray]
+    sizes = [
+        (np.size(a), b.size) for a, b in zip(outputs, case.expected, strict=True) if type(a) is type(b) is np.ndarray
+    ]
     return isinstance(value, list) and len(value) > count and any(a != b for a, b in sizes)
 
 

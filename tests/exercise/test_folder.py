@@ -47,7 +47,9 @@ def test_stale_answers_are_never_used(check, exercise, name, old):
 def test_recording_again(check, exercise):
     edit(exercise / "predict.m", "0.5", "0.9")
     assert check(MENDED, exercise=exercise).answered_by.endswith("(live)")
-    assert pyport.record(exercise) == [exercise / "answers.json", exercise / "traces.npz", exercise / "fresh.json"]
+    assert pyport.record(exercise) == [
+        exercise / name for name in ("answers.json", "examined.json", "traces.npz", "fresh.json")
+    ]
     assert check(MENDED, exercise=exercise).parts["predict"] == "fail"
 
 
