@@ -54,7 +54,9 @@ def _function(exercise: Exercise, name: str, every: Sequence[RecordedCall]) -> F
     # A port need give only the outputs that the script takes.
     count = max((max(call.asked, 1) for call in calls), default=0)
     calls = [replace(call, outputs=call.outputs[:count]) for call in calls if len(call.outputs) >= count]
-    calls = [call for call in calls if not unsupported_in([*passed_on(call.arguments), *call.outputs])]
+    # Each call of a handle needs a live Octave. In a whole comparison, the port's own run has passed its own.
+    given = passed_on if script.only else list
+    calls = [call for call in calls if not unsupported_in([*given(call.arguments), *call.outputs])]
     quick = [call for call in calls if call.seconds < _SLOW]
     calls = quick or (calls[:1] if script.only else [])
     if not calls:

@@ -212,10 +212,10 @@ def test_calls_through_an_optimiser_show_what_the_script_itself_hides(compare):
 
 
 def test_a_notebook_a_folder_and_a_repeat_without_octave(tmp_path, request):
-    cells = notebook(NUMPY + "x = np.loadtxt('data/x.txt')", "m = x.mean()\ns = x.std()\ns")
-    files = {"port/other.py": "y = 1", "port/run.ipynb": cells, "x.txt": "1 2 4 8.5"}
-    write(tmp_path, {"run.m": "x = load('x.txt');\ns = std(x)", **files})
-    live = pyport.compare(tmp_path / "run.m", tmp_path / "port/run.ipynb")
+    cells = notebook(NUMPY + "x = np.loadtxt('data/values.txt')", "m = x.mean()\ns = x.std()\ns")
+    files = {"port/other.py": "load, std, s, txt = 1, 2, 3, 4", "port/mine.ipynb": cells, "values.txt": "1 2 4 8.5"}
+    write(tmp_path, {"run.m": "x = load('values.txt');\ns = std(x)", **files})
+    live = pyport.compare(tmp_path / "run.m", tmp_path / "port/mine.ipynb")
     request.getfixturevalue("no_octave")
     again = pyport.compare(tmp_path / "run.m", tmp_path / "port")
     for result in (live, again):
@@ -223,7 +223,7 @@ def test_a_notebook_a_folder_and_a_repeat_without_octave(tmp_path, request):
         assert (found.code, found.place.cell, found.place.line) == ("population-std", 3, 2)
         assert found.fix[0].new == ("s = x.std(ddof=1)",)
     assert (live.answered_by.endswith("(live)"), again.answered_by.endswith("(recorded)")) == (True, True)
-    write(tmp_path, {"x.txt": "1 2 4 9"})
+    write(tmp_path, {"values.txt": "1 2 4 9"})
     with pytest.raises(pyport.PyportError, match="Octave"):
         pyport.compare(tmp_path / "run.m", tmp_path / "port")
 
