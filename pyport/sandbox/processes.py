@@ -1,11 +1,13 @@
 """Starting, measuring and ending a process, on any system."""
 
 import contextlib
+import functools
 import os
 import signal
 import site
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,12 +55,17 @@ def _usage_elsewhere(pid: int) -> Usage:
     """With its children, since the python.exe of a virtual environment only starts the real one."""
     import psutil
 
-    try:
-        family = _family(pid)
-        seconds = sum(sum(process.cpu_times()[:2]) for process in family)
-        return Usage(seconds, min(len(family), 1), sum(process.memory_info().rss for process in family))
-    except (psutil.Error, OSError):
-        return Usage()
+    total = Usage()
+    for process in _recent_family(pid, int(time.monotonic())):
+        with contextlib.suppress(psutil.Error, OSError):
+            total = Usage(total.seconds + sum(process.cpu_times()[:2]), 1, total.memory + process.memory_info().rss)
+    return total
+
+
+@functools.lru_cache(maxsize=64)
+def _recent_family(pid: int, _second: int) -> list[Any]:
+    """Finding children means listing every process, which is too slow for each tick."""
+    return _family(pid)
 
 
 def _family(pid: int) -> list[Any]:

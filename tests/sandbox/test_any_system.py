@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from support import RIGHT, ROOT, WRONG, command, port, write
+from support import RIGHT, ROOT, WRONG, command, cost, port, write
 
 pytestmark = pytest.mark.wasm
 
@@ -27,15 +27,21 @@ def test_a_class(tmp_path, options):
     handins = {
         "right.py": RIGHT,
         "wrong é.py": WRONG,
-        "endless.py": port(before="sum(__import__('itertools').repeat(0))"),
         "notebook.ipynb": (ROOT / "examples/handins/own_style.ipynb").read_bytes(),
     }
-    done = command("grade", write(tmp_path / "class", handins), "--out", tmp_path / "out", "--timeout", 3, *options)
+    done = command("grade", write(tmp_path / "class", handins), "--out", tmp_path / "out", *options)
     assert done.returncode == 0, done.stderr
     results = {each["student"]: each for each in json.loads((tmp_path / "out/results.json").read_bytes())["results"]}
     assert (results["right"]["verdict"], results["wrong é"]["verdict"]) == ("faithful", "wrong")
-    assert results["endless"]["findings"][0]["code"] == "timeout"
     assert results["notebook"]["parts"]["cost"] == "pass"
+
+
+@pytest.mark.parametrize("options", [WASM, ["--trust"]], ids=["wasm", "trust"])
+def test_time_is_capped_from_outside_too(tmp_path, options):
+    """No Python runs in this loop, so no alarm can ring inside it."""
+    handin = write(tmp_path, {"ex1.py": cost("return sum(__import__('itertools').repeat(0))")}) / "ex1.py"
+    result = json.loads(command("check", handin, "--json", "--timeout", 0.2, *options).stdout)
+    assert result["findings"][0]["code"] == "timeout"
 
 
 def test_memory_is_capped_from_outside_too(tmp_path):
