@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import tempfile
+import threading
 import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ from pyport.sandbox.wasm.engine import NO_NEW_JAVASCRIPT, WasmEngine
 # The packages that Pyodide's own distribution adds, each with the modules that hand-ins usually import from it.
 EXTRAS = {"pandas": ["pandas"], "scipy": ["scipy.io", "scipy.linalg", "scipy.optimize", "scipy.special"]}
 _HAS_EXTRAS = "with-pandas-and-scipy"
+_MOST_START_SECONDS = 300
 
 
 def install_wasm(*, numpy_only: bool = False, packages_from: str | None = None) -> Path:
@@ -67,14 +69,14 @@ def build(home: Path, numpy: Path, extras: Sequence[Path]) -> None:
         if not extras:
             raise
         _go_without(error)
-        return build(home, numpy, [])
+        build(home, numpy, [])
+        return
     if extras:
         _pack(home, [numpy, *extras, compiled])
         (home / _HAS_EXTRAS).touch()
     compiled.unlink()
     if not _starts(home):
         raise PyportError("The WebAssembly sandbox does not start, or does not hold, on this system.")
-    return None
 
 
 def _extras(work: Path, home: Path, address: str | None) -> list[Path]:
@@ -110,11 +112,14 @@ def _prepare(home: Path, modules: Sequence[str]) -> Path:
 def _starts(home: Path) -> bool:
     scratch = Scratch()
     job = WasmEngine(Limits(), scratch, home).launch((), None)
+    deadline = threading.Timer(_MOST_START_SECONDS, job.kill)
+    deadline.start()
     try:
         return bool(json.loads(job.receive(1000)) == "ready")
     except Ended:
         return False
     finally:
+        deadline.cancel()
         job.stop()
         job.reap()
         scratch.remove()

@@ -5,7 +5,8 @@ import { pathToFileURL } from "node:url";
 // A snapshot holds Python's memory, but not the compiled modules that point into it. Those that NumPy starts with are
 // linked before anything else runs, so that they get the same addresses every time.
 const RANDOM = "_bounded_integers _common _generator _mt19937 _pcg64 _philox _sfc64 bit_generator mtrand".split(" ");
-const LINKED = ["_core/_multiarray_umath", "fft/_pocketfft_umath", "linalg/_umath_linalg", ...RANDOM.map((name) => `random/${name}`)];
+const CORE = ["_core/_multiarray_umath", "fft/_pocketfft_umath", "linalg/_umath_linalg"];
+const LINKED = [...CORE, ...RANDOM.map((name) => `random/${name}`)];
 export const SITE = "/lib/python3.14/site-packages";
 export const isLinked = (path) => LINKED.some((name) => path === compiled(name));
 const compiled = (name) => `${SITE}/numpy/${name}.cpython-314-wasm32-emscripten.so`;
