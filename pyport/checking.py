@@ -88,7 +88,7 @@ def compare(
     *,
     setup: str = "",
     rtol: float = Tolerance.rtol,
-    atol: float = Tolerance.atol,
+    atol: float | None = Tolerance.atol,
     python: PathLike | None = None,
     sandbox: str = "auto",
     trust: bool = False,
@@ -128,6 +128,7 @@ def compare(
 
 def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: float = Limits.seconds) -> list[Path]:
     """Record a live Octave's answers and traces into an exercise folder or, without one, into pyport itself."""
+    from pyport.examining import examination
     from pyport.exercise import answers, hiding
     from pyport.exercises.ex1.definition import parity_exercise
     from pyport.locating import fresh
@@ -150,6 +151,8 @@ def record(exercise: PathLike | None = None, *, trust: bool = False, timeout: fl
                 answered = answers.answered(each, replies, "live")  # raises if Octave failed anywhere
                 answers.save(each, replies, file)
             written.append(file)
+            if exercise:
+                written.append(examination.record(answered, engine))
             if any(function.parts for function in answered.functions):
                 with contextlib.suppress(PyportError):  # a run too slow to trace still has its answers
                     shown = hiding.visible(replace(answered, withheld=False))

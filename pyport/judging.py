@@ -100,7 +100,7 @@ def _judge(
         return _judge_program(handin.name, code, exercise, runner, seed, explain, show_fix, progress)
     session = runner.open(code)
     try:
-        bench = Bench(exercise, code, session, runner.limits, seed)
+        bench = Bench(exercise, code, session, runner.limits, seed, engine=runner.replies)
         dossier = gather(bench, draw)
         scored = assessments(dossier)
         result = decide(handin.name, dossier, scored)

@@ -86,7 +86,7 @@ class _Gathering:
         """What the program really runs comes before what only has the name: a function first, and then a loop."""
         named = [self._examine(function, claim) for claim in (groups[0] if groups else ())]
         settled = [each for each in named if _is_settled(each)]
-        if settled and groups[0][0].is_run:
+        if settled and (groups[0][0].is_run or function.meaning):  # only ex1 knows its functions by behaviour
             return settled
         run = [self._examine(function, claim, by_name=False) for claim in unnamed[:_MOST_UNNAMED] if claim.is_run]
         if best := _best_of(filter(_is_settled, run)):

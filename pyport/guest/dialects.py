@@ -154,3 +154,16 @@ def extend_scipy(scipy: Any) -> None:
     """SciPy once offered all of NumPy's names."""
     _offer(scipy, lambda name: getattr(np, name, None))
     scipy.__all__ = [name for name in np.__all__ if name not in ("min", "max", "round", "abs", "bool", "pow")]
+
+
+def extend_optimize(optimize: Any) -> None:
+    """minimize once flattened its starting point."""
+    minimize = optimize.minimize
+
+    def flattening(fun: Any, x0: Any, *arguments: Any, **keywords: Any) -> Any:
+        if np.ndim(x0) > 1:
+            USED.add("older-numpy")
+            x0 = np.asarray(x0).ravel()
+        return minimize(fun, x0, *arguments, **keywords)
+
+    optimize.minimize = flattening

@@ -124,7 +124,7 @@ def _flattened(nodes: list[Any], is_main: bool, unused: list[str]) -> Iterator[A
 
 def _prepare_libraries() -> None:
     """Give each library, once it is loaded, its older ways and the hand-in's data."""
-    for name in ("pandas", "scipy", "scipy.io"):
+    for name in ("pandas", "scipy", "scipy.io", "scipy.optimize"):
         library = sys.modules.get(name)
         if library and name not in _prepared:
             _prepared.add(name)
@@ -134,5 +134,7 @@ def _prepare_libraries() -> None:
                 data.redirect(library, "read_csv", "read_table")
             elif name == "scipy":
                 dialects.extend_scipy(library)
+            elif name == "scipy.optimize":
+                dialects.extend_optimize(library)
             else:
                 data.redirect(library, "loadmat")
