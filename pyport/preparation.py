@@ -91,10 +91,23 @@ def _say_what_stays(seeded: Exercise, unseeded: Exercise) -> None:
 
 
 def with_answers(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], object] = str) -> Exercise:
+    """The exercise with Octave's answers, and with what else the original shows."""
+    answered = _answered(exercise, sandbox, progress)
+    if exercise.answered_by or not any(function.meaning for function in answered.functions):
+        return answered
+    from pyport.examining.examination import examined
+    from pyport.running import reference
+
+    # A class's marks must not depend on whether its machine has Octave.
+    is_recorded = exercise.answers_file is not None and _recorded(exercise) is not None
+    return examined(answered, None if is_recorded else partial(reference.replies, sandbox))
+
+
+def _answered(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], object] = str) -> Exercise:
     """Take the answers from the exercise's recording, else from an earlier run, else from a live Octave."""
     if exercise.unseeded:
-        seeded = with_answers(replace(exercise, unseeded=None), sandbox)
-        _say_what_stays(seeded, with_answers(exercise.unseeded, sandbox))
+        seeded = _answered(replace(exercise, unseeded=None), sandbox)
+        _say_what_stays(seeded, _answered(exercise.unseeded, sandbox))
         return seeded
     if recorded := _recorded(exercise):
         return recorded

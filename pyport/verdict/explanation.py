@@ -69,17 +69,16 @@ def _site(found: Diagnosis, evidence: Evidence, trial: Trial, code: Code) -> Pla
 def _place_of_output(evidence: Evidence, trial: Trial, k: int) -> Place:
     if not isinstance(evidence.block, Definition):
         return evidence.block.place
+    if isinstance(trial.adapter, CallAdapter) and k in trial.adapter.partners:
+        return trial.adapter.partners[k].block.place_of_result(0)
     pick = trial.picks[k] if trial.picks else None
     spot = pick.spots[0] if pick and pick.is_returned else ()
     return evidence.block.place_of_result(int(spot[1]) if spot[1:] else k)
 
 
 def _facts(trial: Trial, outputs: list[int], observation: Observation) -> str:
-    (case, actual), exercise = observation, trial.exercise
-    differences = (
-        (k, comparison.difference(actual[k], case.expected[k], exercise.tolerance, exercise.exact_outputs))
-        for k in outputs
-    )
+    case, actual = observation
+    differences = ((k, comparison.difference(actual[k], case.expected[k], trial.tolerance(case))) for k in outputs)
     return "; ".join(difference.describe(trial.function.outputs[k]) for k, difference in differences if difference)
 
 

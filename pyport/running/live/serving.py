@@ -66,7 +66,7 @@ class LiveJob(Server):
     """Takes the place of a process. A request has been answered by the time it is sent."""
 
     def __init__(self, code: LiveCode, units: Mapping[str, int], copied: Callable[[Any], Any]) -> None:
-        super().__init__(io.BytesIO())
+        super().__init__(io.BytesIO(), io.BytesIO())
         self.code, self.units, self.copied = code, units, copied
         self._unread: deque[bytes] = deque()
         self._is_interrupted = False
