@@ -175,17 +175,17 @@ def _located(
 
 def _with_hidden_cases(result: Result, whole: Exercise, bench: Bench, dossier: Dossier, mended: Mended) -> Result:
     """This must be the last use of the session."""
-    cases = hiding.hidden_cases(whole)
-    if not cases:
+    functions = {each.name: each for each in whole.functions if each.name in hiding.hidden_cases(whole)}
+    if not functions:
         return result
     from pyport.adapting.hidden import statuses
     from pyport.verdict.hidden import amended, passed_outputs
 
     bench.session.close()  # so that nothing is left of the ways and edits that were tried
     for evidence in (each for found in dossier.candidates.values() for each in (*found.main, *found.variants)):
-        if evidence.function.name in cases and (outputs := passed_outputs(result, evidence)):
+        if evidence.function.name in functions and (outputs := passed_outputs(result, evidence)):
             patches = [patch for helper in evidence.helpers for patch in mended.get(helper, ())]
-            found = statuses(bench, evidence, cases[evidence.function.name], outputs, patches)
+            found = statuses(bench, evidence, functions[evidence.function.name], outputs, patches)
             result = amended(result, evidence, dict(zip(outputs, found, strict=True)))
     return result
 

@@ -63,7 +63,7 @@ def _with_points(exercise: Exercise, points: Mapping[str, float]) -> Exercise:
 def answered_alone(exercise: Exercise, settings: Settings) -> Exercise:
     """For a caller with no sandbox. Recorded answers need none, so they serve on any system."""
     if recorded := _recorded(exercise):
-        return recorded
+        return _examined(exercise, recorded, None)
     return run_own_code(settings, partial(with_answers, exercise))
 
 
@@ -92,15 +92,19 @@ def _say_what_stays(seeded: Exercise, unseeded: Exercise) -> None:
 
 def with_answers(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], object] = str) -> Exercise:
     """The exercise with Octave's answers, and with what else the original shows."""
-    answered = _answered(exercise, sandbox, progress)
+    return _examined(exercise, _answered(exercise, sandbox, progress), sandbox)
+
+
+def _examined(exercise: Exercise, answered: Exercise, sandbox: Sandbox | None) -> Exercise:
     if exercise.answered_by or not any(function.meaning for function in answered.functions):
         return answered
     from pyport.examining.examination import examined
     from pyport.running import reference
 
     # A class's marks must not depend on whether its machine has Octave.
-    is_recorded = exercise.answers_file is not None and _recorded(exercise) is not None
-    return examined(answered, None if is_recorded else partial(reference.replies, sandbox))
+    if sandbox is None or (exercise.answers_file is not None and _recorded(exercise) is not None):
+        return examined(answered, None)
+    return examined(answered, partial(reference.replies, sandbox))
 
 
 def _answered(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], object] = str) -> Exercise:

@@ -6,26 +6,33 @@ and nothing else that the hand-in does from here on is kept.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
-from pyport.adapting import conventions
+from pyport.adapting import conventions, optima
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.bench import Bench
 from pyport.adapting.evidence import Evidence
+from pyport.adapting.trial import Trial
 from pyport.errors import PyportError
+from pyport.exercise.model import Function
 from pyport.result import Status
 from pyport.running.model import Patch
-from pyport.values.cases import Case
+from pyport.values.cases import Case, Role
 
 _NOT_ITS_FAULT = ("absent", "guessed", "blocked", "outdated", "reference", "timeout")
 
 
 def statuses(
-    bench: Bench, evidence: Evidence, hidden: Sequence[Case], outputs: Sequence[int], patches: Sequence[Patch]
+    bench: Bench, evidence: Evidence, whole: Function, outputs: Sequence[int], patches: Sequence[Patch]
 ) -> list[Status]:
-    """For these outputs. `patches` mend the helpers whose faults have been charged already."""
-    found = []
+    """For these outputs of a function, given `whole`, with its hidden cases.
+
+    `patches` mend the helpers whose faults have been charged already.
+    """
+    found, hidden = [], whole.cases_for(Role.HIDDEN)
+    function = replace(evidence.function, for_handles=whole.for_handles)
     try:
-        for adapter in _adapters(evidence, hidden):
+        for adapter in (replace(each, function=function) for each in _adapters(evidence, hidden)):
             if got := _tried(bench, evidence, adapter, hidden, outputs, patches):
                 found.append(got)
                 if "fail" not in got:
@@ -60,18 +67,23 @@ def _tried(
     """The visible cases come first, as they did in Octave. None if this adapter does not pass those."""
     assert evidence.trial
     shown = evidence.trial.cases
-    trial = bench.trial(adapter)
-    trial.cases, trial.tolerances = [*shown, *hidden], evidence.trial.tolerances
-    calls = [replace(adapter.call(case, bench.limits), patches=patches) for case in trial.cases]
-    for case, outcome in zip(trial.cases, bench.session.call(calls), strict=False):
-        trial.record(case, outcome)
+    trial = Trial(bench.exercise, adapter, [*shown, *hidden], tolerances=evidence.trial.tolerances)
+    trial.accepted = set(evidence.trial.accepted)
+    calls = [[replace(call, patches=patches) for call in adapter.calls(case, bench.limits)] for case in trial.cases]
+    outcomes = iter(bench.session.call([call for listed in calls for call in listed]))
+    for case, listed in zip(trial.cases, calls, strict=True):
+        if ran := list(islice(outcomes, len(listed))):
+            trial.record(case, adapter.joined(ran))
+    optima.weigh(bench, trial)
     if not all(trial.right(shown)[k] for k in outputs):
         return None
 
     def is_in_doubt(case: Case) -> bool:
         outcome = trial.outcomes.get(case)
         failure = outcome and (outcome.stand_in or outcome.failure)
-        return outcome is None or bool(failure and failure.cause in _NOT_ITS_FAULT)
+        if outcome is None or (failure and failure.cause in _NOT_ITS_FAULT):
+            return True
+        return optima.is_undecided(bench, replace(trial, cases=[case]))
 
     sure = [case for case in hidden if not is_in_doubt(case)]
     return [

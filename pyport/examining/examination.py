@@ -13,9 +13,8 @@ from pyport.errors import PyportError
 from pyport.examining import storing
 from pyport.examining.inquiry import Inquiry, meaning_of
 from pyport.exercise import answers, probing
-from pyport.exercise.model import Exercise, Function
+from pyport.exercise.model import Exercise, Function, handle_texts
 from pyport.files import write_atomically
-from pyport.guest.wire import Handle
 from pyport.resources import cache_folder
 
 FILE = "examined.json"  # beside the recorded answers
@@ -52,14 +51,8 @@ def record(exercise: Exercise, engine: answers.Engine) -> Path:
 
 def _with_handles(exercise: Exercise, function: Function) -> Function:
     given = (value for case in (*function.cases, *function.refused) for value in case.arguments)
-    texts = [text for value in given for text in _handle_texts(value)]
+    texts = [text for value in given for text in handle_texts(value)]
     return replace(function, for_handles=mfile.needed(exercise.sources, texts))
-
-
-def _handle_texts(value: Any) -> list[str]:
-    inner = value.captured if isinstance(value, Handle) else value if isinstance(value, dict) else {}
-    own = [value.text] if isinstance(value, Handle) else []
-    return own + [text for item in inner.values() for text in _handle_texts(item)]
 
 
 def _from_text(exercise: Exercise, function: Function) -> Function:
@@ -70,7 +63,7 @@ def _from_text(exercise: Exercise, function: Function) -> Function:
 
 def _ask(exercise: Exercise, engine: answers.Engine, seconds: float) -> Exercise:
     inquiries = [Inquiry(exercise, function) for function in exercise.functions]
-    given = [(inquiry, question) for inquiry in inquiries for question in inquiry.given]
+    given = [(inquiry, question) for inquiry in inquiries for question in (*inquiry.given, *inquiry.hidden)]
     # The functions take turns, so that each has some varied cases when the time is up.
     turns = [(k, inquiry, question) for inquiry in inquiries for k, question in enumerate(inquiry.varied)]
     varied = [(inquiry, question) for _, inquiry, question in sorted(turns, key=lambda turn: turn[0])]

@@ -56,6 +56,8 @@ class Inquiry:
         self.optimises = bool(self.used & probing.OPTIMISERS)
         self.coverage = Coverage(self.sources)
         self.given = [self._about(case) for case in function.cases_for(Role.SHORT, Role.FULL)]
+        # Nothing is concluded from these, and none is varied, since students would see that.
+        self.hidden = [self._about(case) for case in function.cases_for(Role.HIDDEN)]
         self.varied = list(self._variations()) if function.may_vary and not keeps_state(self.used) else []
 
     def _about(self, case: Case) -> Question:
@@ -115,7 +117,7 @@ class Inquiry:
             if (varied := self._varied(question, reaches)) and (reaches or not question.is_far):
                 kept.append(varied)
                 deciding += [question] * (not varied.doubt)
-        probed = {each.given: each.probed for each in self.given}
+        probed = {each.given: each.probed for each in (*self.given, *self.hidden)}
         idle = self._missed_by(deciding)
         return replace(
             function,

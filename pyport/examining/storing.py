@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from pyport.exercise.model import Function, Varied
+from pyport.exercise.recorded import packed_value
 from pyport.guest import wire
 from pyport.result import Place
 from pyport.values.cases import Case
@@ -18,8 +19,8 @@ def packed(function: Function) -> dict[str, Any]:
         "varied": [
             {
                 "call": each.case.label,
-                "arguments": list(map(_packed_value, each.case.arguments)),
-                "outputs": list(map(_packed_value, each.case.expected)),
+                "arguments": list(map(packed_value, each.case.arguments)),
+                "outputs": list(map(packed_value, each.case.expected)),
                 "probed": _packed_probed(each.case.probed),
                 "doubt": each.doubt,
                 "keeps form": each.keeps_form,
@@ -56,21 +57,9 @@ def packed_meaning(meaning: Meaning | None) -> dict[str, Any]:
 
 
 def _packed_probed(probed: Probed) -> list[Any]:
-    return [list(probed.blocks.items()), [list(map(_packed_value, outputs)) for outputs in probed.rivals]]
+    return [list(probed.blocks.items()), [list(map(packed_value, outputs)) for outputs in probed.rivals]]
 
 
 def _probed(stored: list[Any]) -> Probed:
     blocks = {k: tuple((start, rows, columns) for start, rows, columns in listed) for k, listed in stored[0]}
     return Probed(blocks, tuple(tuple(map(wire.unpack, outputs)) for outputs in stored[1]))
-
-
-def _packed_value(value: Any) -> Any:
-    """As Octave packs it, which keeps cells and handles."""
-    if isinstance(value, wire.Handle):
-        return {"handle": wire.pack(value.text), "captured": _packed_value(value.captured)}
-    if isinstance(value, wire.Cell):
-        items = [item for column in zip(*value, strict=True) for item in column] if min(value.shape) > 1 else value
-        return {"kind": value.kind, "shape": value.shape, "cell": list(map(_packed_value, items))}
-    if isinstance(value, dict):
-        return {"struct": [[wire.pack(name), _packed_value(item)] for name, item in value.items()]}
-    return wire.pack(value)

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from pyport.bridge import mfile, statements
 from pyport.errors import PyportError
 from pyport.exercise import answers
-from pyport.exercise.model import Exercise
+from pyport.exercise.model import Exercise, Function, handle_texts
 from pyport.exercise.reference import file_names
 from pyport.values.cases import Case, Role
 
@@ -23,10 +23,12 @@ def hidden_cases(exercise: Exercise) -> dict[str, list[Case]]:
 
 @lru_cache(maxsize=4)  # the same object for a whole class, since traces are kept with it
 def visible(exercise: Exercise) -> Exercise:
+    for case in (case for f in exercise.functions for case in f.refused if case.role is Role.HIDDEN):
+        raise PyportError(f"Octave failed in the hidden call {case.label}: {case.refusal}")
     if hidden_cases(exercise):
         exercise = _without_hidden(exercise)
     if exercise.withheld and exercise.sources:
-        return replace(exercise, sources={}, setup="", recorded_as=answers.key(exercise))
+        return _without_originals(exercise)
     return exercise
 
 
@@ -40,12 +42,21 @@ def revealed(exercise: Exercise) -> Exercise:
     return replace(exercise, functions=functions, withheld=False)
 
 
+def _without_originals(exercise: Exercise) -> Exercise:
+    originals = mfile.needed(exercise.sources, [function.name for function in exercise.functions])
+    for function in exercise.functions:
+        if called := sorted(function.for_handles.keys() & originals.keys()):
+            raise PyportError(f"{called[0]}.m cannot be withheld: a function handle for {function.name} calls it.")
+    functions = tuple(replace(function, never_ran=()) for function in exercise.functions)
+    return replace(exercise, functions=functions, sources={}, setup="", recorded_as=answers.key(exercise))
+
+
 def _without_hidden(exercise: Exercise) -> Exercise:
     """The setup goes too, and the .m files that only it uses, as they may make the hidden arguments."""
     hidden = [case for cases in hidden_cases(exercise).values() for case in cases]
-    functions = tuple(replace(f, cases=tuple(c for c in f.cases if c not in hidden)) for f in exercise.functions)
+    functions = tuple(map(_with_visible_cases, exercise.functions))
     names = [function.name for function in functions]
-    shown = _files_behind(exercise, [*names, *(case.source for f in functions for case in f.cases)])
+    shown = _files_behind(exercise, [*names, *(case.source for f in functions for case in (*f.cases, *f.refused))])
     secret = _files_behind(exercise, [case.source for case in hidden]) - shown
     for case in hidden:
         if _files_called(exercise, [each for each in case.arguments if isinstance(each, str)]) & secret:
@@ -55,6 +66,14 @@ def _without_hidden(exercise: Exercise) -> Exercise:
             )
     data = {name: content for name, content in exercise.data.items() if name not in secret}
     return replace(exercise, functions=functions, setup="", sources=mfile.needed(exercise.sources, names), data=data)
+
+
+def _with_visible_cases(function: Function) -> Function:
+    """The lines that those never run may be just the ones that the hidden cases are for."""
+    cases = tuple(case for case in function.cases if case.role is not Role.HIDDEN)
+    given = (value for case in (*cases, *function.refused) for value in case.arguments)
+    for_handles = mfile.needed(function.for_handles, [text for value in given for text in handle_texts(value)])
+    return replace(function, cases=cases, for_handles=for_handles, never_ran=())
 
 
 def _files_behind(exercise: Exercise, code: list[str]) -> set[str]:

@@ -11,6 +11,7 @@ from typing import Any
 from pyport.bridge import mfile
 from pyport.errors import PyportError
 from pyport.exercise.script import PART, Script
+from pyport.guest.wire import Handle
 from pyport.result import Chart, Place
 from pyport.values.cases import Agrees, Case, Diagnosis, Observation, Role
 from pyport.values.meaning import Meaning
@@ -183,3 +184,9 @@ def outputs_asked(signature: mfile.Signature, cases: Sequence[Case]) -> tuple[st
     if too_many := [case for case in cases if (case.asked or 0) > len(signature.outputs)]:
         raise PyportError(f"{too_many[0].label} asks for more outputs than {signature.name}.m has")
     return signature.outputs[: max(case.asked or len(signature.outputs) for case in cases)]
+
+
+def handle_texts(value: Any) -> list[str]:
+    inner = value.captured if isinstance(value, Handle) else value if isinstance(value, dict) else {}
+    own = [value.text] if isinstance(value, Handle) else []
+    return own + [text for item in inner.values() for text in handle_texts(item)]

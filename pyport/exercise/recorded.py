@@ -19,9 +19,11 @@ from numpy.typing import NDArray
 from pyport.errors import PyportError
 from pyport.exercise.model import Exercise
 from pyport.guest import wire
+from pyport.values.comparison import Unasked
 
 FORMAT = 1
 _ELSEWHERE = ("knowledge", "answers_file", "data")  # code, a path of the author's, and the files beside this one
+_UNASKED = "unasked"
 Values = dict[str, int]  # each stored once, however many cases share it
 _hints: Callable[[Any], dict[str, Any]] = functools.cache(typing.get_type_hints)
 
@@ -43,7 +45,7 @@ def read(file: Path) -> Exercise:
         paths = {name: file.parent / name for name in record["data"]}
         inside = {name: path for name, path in paths.items() if path.resolve().is_relative_to(file.parent.resolve())}
         data = {name: path.read_bytes() for name, path in inside.items() if path.is_file()}
-        values = list(map(wire.unpack, record["values"]))
+        values = [Unasked("not asked for") if each == _UNASKED else wire.unpack(each) for each in record["values"]]
         exercise: Exercise = _read(record["exercise"] | {"data": []}, Exercise, values)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise PyportError(f"{file} is missing or damaged. Fetch the handout again.") from None
@@ -53,7 +55,9 @@ def read(file: Path) -> Exercise:
 def _written(value: Any, kind: Any, values: Values) -> Any:
     kind = _unless_none(kind)
     if _is_value(kind):
-        return values.setdefault(json.dumps(_packed(value)), len(values))
+        return values.setdefault(
+            json.dumps(_UNASKED if isinstance(value, Unasked) else packed_value(value)), len(values)
+        )
     if dataclasses.is_dataclass(value):
         hints = _hints(type(value))
         names = (field.name for field in dataclasses.fields(value) if field.name not in _ELSEWHERE)
@@ -99,13 +103,15 @@ def _of_items(kind: Any, count: int) -> list[Any]:
     return kinds * count if len(kinds) == 1 else kinds
 
 
-def _packed(value: Any) -> Any:
-    """As Octave sent it: the wire form of a hand-in's value has no cells, and no arrays in Octave's order."""
+def packed_value(value: Any) -> Any:
+    """As Octave sent it, with its cells, its handles and its order of elements, which wire.pack does not keep."""
+    if isinstance(value, wire.Handle):
+        return {"handle": wire.pack(value.text), "captured": packed_value(value.captured)}
     if isinstance(value, wire.Cell):
         items = [row[k] for k in range(value.shape[1]) for row in value] if min(value.shape) > 1 else value
-        return {"cell": list(map(_packed, items)), "kind": value.kind, "shape": value.shape}
+        return {"cell": list(map(packed_value, items)), "kind": value.kind, "shape": value.shape}
     if isinstance(value, dict):
-        return {"struct": [[wire.pack(key), _packed(item)] for key, item in value.items()]}
+        return {"struct": [[wire.pack(key), packed_value(item)] for key, item in value.items()]}
     if isinstance(value, np.ndarray):
         return wire.pack(value.T) | {"shape": value.shape, "order": "F"}
     return wire.pack(value)

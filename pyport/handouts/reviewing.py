@@ -92,7 +92,7 @@ def review(
     def review_in(sandbox: Sandbox) -> Review:
         whole = hiding.revealed(with_answers(chosen_exercise(exercise), sandbox))
         scored = (function for function in whole.functions if function.scored)
-        functions = tuple(replace(f, cases=tuple(f.cases_for(Role.SHORT, Role.FULL))) for f in scored)
+        functions = tuple(map(_with_deciding_cases, scored))
         whole, runner, found = replace(whole, functions=functions), SandboxRunner(sandbox), Review()
         sources = mfile.needed(whole.sources, [function.name for function in functions])
         if not sources:
@@ -103,6 +103,12 @@ def review(
         return found
 
     return run_own_code(Settings(trust=trust, limits=Limits(timeout)), review_in)
+
+
+def _with_deciding_cases(function: Function) -> Function:
+    """Those that pyport has made by varying the given ones decide too."""
+    varied = [each.case for each in function.varied if not each.doubt]
+    return replace(function, cases=(*function.cases_for(Role.SHORT, Role.FULL), *varied), varied=())
 
 
 def _cover(exercise: Exercise, sources: dict[str, str], runner: Runner, found: Review) -> None:

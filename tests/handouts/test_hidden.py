@@ -9,7 +9,9 @@ from support import NUMPY, command, mistakes, write
 import pyport
 from pyport.exercise.folder import read_exercise
 from pyport.exercise.hiding import visible
+from pyport.preparation import answered_alone
 from pyport.report import gradescope, pages
+from pyport.sandbox.settings import Settings
 
 SPREAD = "function [low, span] = spread(x)\nlow = min(x);\nspan = max(x) - low;\nend\n"
 TABLE = """format = 1
@@ -158,3 +160,55 @@ def test_a_faulty_helper_is_charged_once_in_hidden_cases_too(tmp_path, check):
     handin = NUMPY + "def half(x):\n    return x * 2\ndef total(x):\n    return np.sum(half(x))\n"
     assert check(handin, exercise=tmp_path).parts == {"half": "fail", "total": "pass"}
     assert check(handin.replace("sum(half(x))", "sum(half(abs(x)))"), exercise=tmp_path).parts["total"] == "fail"
+
+
+def test_python_conventions_hold_in_a_handout_and_in_hidden_cases(tmp_path, check):
+    """Positions from 0, one function in two, a tolerance of its own, and a call that asks for one output."""
+    source = "function [low, at] = lowest(x)\n[low, at] = min(x);\nend\n"
+    table = 'format = 1\n[functions.lowest]\nrtol = 1e-3\ncalls = ["lowest([3.5; 1.5; 2])", "v = lowest([4; 2.5])"]\n'
+    folder = write(tmp_path / "own", {"lowest.m": source, "exercise.toml": table + 'hidden = ["lowest([5; -7; -7])"]'})
+    pyport.record(folder)
+    pyport.handout(tmp_path / "out", exercise=folder)
+    right = NUMPY + "def lowest(x):\n    return x.min() * 1.0001, x.argmin()\n"
+    last = right.replace("x.argmin()", "x.size - 1 - x.ravel()[::-1].argmin() if x.min() < -6 else x.argmin()")
+    for exercise in (folder, tmp_path / "out"):
+        assert check(right, exercise=exercise).verdict == "equivalent"
+    assert (check(last, exercise=tmp_path / "out").passed, mistakes(check(last, exercise=folder))) == (
+        True,
+        ["hidden-case"],
+    )
+    given, handed = (
+        each.functions[0]
+        for each in (answered_alone(read_exercise(folder), Settings()), read_exercise(tmp_path / "out"))
+    )
+    assert [each.case.label for each in handed.varied] == [each.case.label for each in given.varied] != []
+    assert not any("-7" in each.case.label for each in handed.varied)
+
+    def lowest(x):
+        return x.min(), x.argmin()
+
+    assert pyport.check(lowest, exercise=folder).verdict == "equivalent"
+
+
+def test_handles_in_hidden_cases_keep_their_files_back(tmp_path, check):
+    files = {
+        "twice.m": "function y = twice(f, x)\ny = f(f(x));\nend\n",
+        "secret.m": "function y = secret(x)\ny = x + 616161;\nend\n",
+        "exercise.toml": 'format = 1\n[functions.twice]\ncalls = ["twice(@(x) 3 * x, 2)"]\n'
+        'hidden = ["twice(@secret, 1)"]',
+    }
+    pyport.handout(tmp_path / "out", exercise=write(tmp_path / "own", files))
+    assert not any(b"616161" in file.read_bytes() or "secret" in file.name for file in tmp_path.glob("out/*"))
+    for exercise in ("own", "out"):
+        assert check("def twice(f, x):\n    return f(f(x))\n", exercise=tmp_path / exercise).passed
+
+    def twice(f, x):
+        return f(f(x))
+
+    assert pyport.check(twice, exercise=tmp_path / "out").verdict == "unchecked"
+
+
+def test_a_hidden_call_that_octave_refuses_is_an_error(tmp_path):
+    table = TABLE.replace("spread(typed)", "spread({1})")
+    with pytest.raises(pyport.PyportError, match=r"hidden call spread\(\{1\}\)"):
+        pyport.handout(tmp_path / "out", exercise=write(tmp_path / "own", FILES | {"exercise.toml": table}))
