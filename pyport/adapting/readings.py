@@ -42,7 +42,7 @@ class Reader:
             matrix = restating.on_diagonal(given, expected)
             value = value if matrix is None else self._using("diagonal-as-vector", k, matrix)
         if pick and pick.base == 0:
-            value = self._using("zero-based", k, given.astype(np.result_type(given, np.int64)) + 1)
+            value = self._using("zero-based", k, np.asarray(given.astype(np.result_type(given, np.int64)) + 1))
         array = comparison.aligned(value, expected)
         if array is None:
             return value
