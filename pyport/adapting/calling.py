@@ -1,6 +1,6 @@
 """Examine one definition: first as its author calls it, and otherwise as its signature suggests."""
 
-from pyport.adapting import beyond, inferring, own_calls, ranking
+from pyport.adapting import inferring, own_calls, ranking
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.evidence import Evidence
 from pyport.adapting.looping import can_be_a_loop
@@ -8,7 +8,7 @@ from pyport.adapting.own_calls import OwnCall
 from pyport.adapting.portions import Kind, kinds, position
 from pyport.adapting.search import Subject
 from pyport.adapting.trial import Trial
-from pyport.running.model import Failure
+from pyport.running.model import Failure, Scene
 
 _MARKING_ARGUMENTS = 5  # so many, all there to see, mark a function as surely as its name does
 
@@ -40,6 +40,8 @@ def examine(subject: Subject) -> Evidence:
             evidence.needs_other_call = inferring.needs_other_call(subject, evidence.trial)
 
     if evidence.trial and function.meaning and not evidence.own_run:
+        from pyport.adapting import beyond  # ex1 does not wait for it
+
         beyond.pursue(subject, evidence, evidence.trial)
         evidence.needs_other_call &= not any(evidence.trial.right())
     if evidence.trial:
@@ -47,6 +49,8 @@ def examine(subject: Subject) -> Evidence:
         assert isinstance(adapter, CallAdapter)
         is_marked = subject.by_name or (len(kinds(function)) >= _MARKING_ARGUMENTS and definition.facts.computes)
         evidence.sure = is_marked and adapter.sure
+        if function.meaning and any(isinstance(each.value, Scene) for each in adapter.fixed):
+            evidence.sure = False  # the function that it was passed is our guess
         evidence.spoilt = _spoilt(subject, evidence.trial, adapter)
     return evidence
 

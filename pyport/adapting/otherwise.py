@@ -51,7 +51,7 @@ def _stages(subject: Subject, trial: Trial, again: bool) -> Iterator[tuple[list[
         return
     # With no numbers from any usual call, another way cannot be hiding a wrong result.
     has_no_numbers = not any(_has_numbers(each) for each in subject.tried if each.is_usual)
-    changes = [{}] * again + list(islice(_changes(function), _MOST_CHANGES))
+    changes: list[Change] = [*([{}] if again else []), *islice(_changes(function), _MOST_CHANGES)]
     ways = [*ways[:1], *_by_likeness(ways[0]), *ways[1:]]
     for way in ways:
         for change in changes if way is ways[0] else [{}, *changes]:

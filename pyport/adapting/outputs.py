@@ -76,10 +76,11 @@ def choose(
     function = adapter.function
     own = [Pick((WHOLE if len(function.outputs) == 1 else ("returned", k),)) for k in range(len(function.outputs))]
     if exact:
-        first = ("returned", 0)  # a port may give more than the one output that is asked for
-        gives_more = len(own) == 1 and first in found and len(adapter.block.facts.result_lines) > 2
-        if gives_more and not (isinstance(case.expected[0], list) or agrees(found.get(WHOLE), case.expected[0])):
-            return (Pick((first,)),)
+        # A port may give more than the one output that is asked for.
+        items, expected = [spot for spot in found if spot[0] == "returned" and spot[1:]], case.expected[0]
+        gives_more = len(own) == 1 and items and len(adapter.block.facts.result_lines) > 2
+        if gives_more and isinstance(expected, np.ndarray) and not agrees(found.get(WHOLE), expected):
+            return (Pick((min(items, key=lambda spot: comparison.aligned(found[spot], expected) is None),)),)
         return tuple(pick if pick.spots[0] in found else None for pick in own)
     picks: list[Pick | None] = [None] * len(own)
     offers = [{pick: taken(pick, found) for pick in _offers(adapter, k, case, found)} for k in range(len(own))]

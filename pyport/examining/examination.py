@@ -20,7 +20,7 @@ from pyport.resources import cache_folder
 
 FILE = "examined.json"  # beside the recorded answers
 _FORMAT = 1
-_VARIED_SECONDS, _RECORDED_SECONDS = 0.6, 20  # of Octave's time for the varied cases of all the functions
+_VARIED_SECONDS, _RECORDED_SECONDS = 0.6, 4  # of Octave's time for the varied cases of all the functions
 
 
 def examined(exercise: Exercise, engine: answers.Engine | None) -> Exercise:

@@ -84,6 +84,17 @@ def far(arguments: Arguments, sources: Mapping[str, str]) -> Iterator[Arguments]
                 yield _with(arguments, k, _rounded(other, value))
 
 
+def has_boundaries(sources: Mapping[str, str]) -> bool:
+    return any(token.text in ("<=", ">=") for source in sources.values() for token in lexer.code_tokens(source))
+
+
+def with_zeros(arguments: Arguments) -> Iterator[Arguments]:
+    """Zeros for the smallest array often land on a boundary, where >= and > part."""
+    sizes = {k: value.size for k, value in enumerate(arguments) if _is_plain(value) and value.size > 1}
+    for k in sorted(sizes, key=sizes.__getitem__)[:1]:
+        yield _with(arguments, k, np.zeros_like(arguments[k]))
+
+
 def _is_plain(value: Any) -> bool:
     return is_real(value) and bool(np.isfinite(value).all())
 

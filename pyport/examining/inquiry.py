@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -88,6 +88,8 @@ class Inquiry:
             most = _MOST_FAR if is_far else _MOST_NEAR_WITH_OPTIMISER if self.optimises else _MOST_NEAR
             for case, start in starts:
                 made = inputs.far(start, self.sources) if is_far else inputs.near(start, fixed)
+                if not is_far and inputs.has_boundaries(self.sources):
+                    made = chain(inputs.with_zeros(start), made)
                 new = (each for each in made if (text := inputs.written_all(each)) not in met and not met.add(text))  # type: ignore[func-returns-value]
                 for arguments in islice(new, max(most // len(starts), 1)):
                     yield Question(case, arguments, modes, has_branches, is_far)

@@ -14,7 +14,7 @@ from pyport.guest.wire import Unsupported
 from pyport.handin.code import Definition
 from pyport.result import Chart, Finding, Place, Status, Used
 from pyport.values.cases import Case, Role
-from pyport.verdict import doubts
+from pyport.verdict import doubts, templates
 from pyport.verdict.explanation import explain
 from pyport.verdict.notes import notes
 
@@ -77,7 +77,9 @@ def assess(evidence: Evidence, dossier: Dossier) -> Assessment:
     blanks = [
         each for each in (block, *reversed(unwritten)) if isinstance(each, Definition) and not each.facts.computes
     ]
-    if idle and blanks:
+    if function.meaning and isinstance(block, Definition):
+        blanks = [block] * templates.is_blank(block, trial, dossier.code, idle)
+    if blanks and (idle or function.meaning):
         blank = finding("unfinished", blanks[0].place, f"{blanks[0].name} is still a blank template.")
         return replace(uniform(function, "missing", blank, evidence), blank=True, idle=True)
     if isinstance(block, Definition) and block.syntax_error:

@@ -171,3 +171,19 @@ def test_keys_in_an_exercise_folder(tmp_path, request):
         "circle": "pass",
         "top": "fail",
     }
+
+
+def test_a_template_is_told_from_a_short_function(compare):
+    template = "A = x[: 2 * 3].reshape(2, 3)\n    r = 0\n    return r"
+    assert [compare("r = sum(x)", port, "1:6").verdict for port in (template, "return np.max(y)")] == [
+        "unfinished",
+        "wrong",
+    ]
+
+
+def test_the_output_may_come_after_another_value(compare):
+    assert compare("r = 2 * x", "return x.size, 2 * x", "[1 2 4]").verdict == "equivalent"
+
+
+def test_a_boundary_is_pointed_out(compare):
+    assert "doubtful-input" in notes(compare("r = x >= 0", "return x > 0", "[1.5 -2 4]"))
