@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -56,6 +56,8 @@ class Inquiry:
         self.optimises = bool(self.used & probing.OPTIMISERS)
         self.coverage = Coverage(self.sources)
         self.given = [self._about(case) for case in function.cases_for(Role.SHORT, Role.FULL)]
+        # Nothing is concluded from these, and none is varied, since students would see that.
+        self.hidden = [self._about(case) for case in function.cases_for(Role.HIDDEN)]
         self.varied = list(self._variations()) if function.may_vary and not keeps_state(self.used) else []
 
     def _about(self, case: Case) -> Question:
@@ -88,6 +90,8 @@ class Inquiry:
             most = _MOST_FAR if is_far else _MOST_NEAR_WITH_OPTIMISER if self.optimises else _MOST_NEAR
             for case, start in starts:
                 made = inputs.far(start, self.sources) if is_far else inputs.near(start, fixed)
+                if not is_far and inputs.has_boundaries(self.sources):
+                    made = chain(inputs.with_zeros(start), made)
                 new = (each for each in made if (text := inputs.written_all(each)) not in met and not met.add(text))  # type: ignore[func-returns-value]
                 for arguments in islice(new, max(most // len(starts), 1)):
                     yield Question(case, arguments, modes, has_branches, is_far)
@@ -115,7 +119,7 @@ class Inquiry:
             if (varied := self._varied(question, reaches)) and (reaches or not question.is_far):
                 kept.append(varied)
                 deciding += [question] * (not varied.doubt)
-        probed = {each.given: each.probed for each in self.given}
+        probed = {each.given: each.probed for each in (*self.given, *self.hidden)}
         idle = self._missed_by(deciding)
         return replace(
             function,
