@@ -18,7 +18,7 @@ from json import loads
 from pathlib import Path
 
 COMPARE = "import sys; from pyport.cli import main; sys.exit(main())"
-WITHOUT_LOCATING = "import pyport.judging; pyport.judging._located = lambda result, *_: (result, {}); " + COMPARE
+WITHOUT_LOCATING = "import pyport.judging; pyport.judging._located = lambda result, *_, **__: (result, {}); " + COMPARE
 
 
 def translations():

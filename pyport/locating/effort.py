@@ -14,7 +14,7 @@ class Effort(NamedTuple):
 THOROUGH = {
     "python": Effort(2400, 160, 600, 200),
     "octave": Effort(240, 160, 60, 30),
-    "program": Effort(48, 24, 12, 6),
+    "program": Effort(48, 48, 12, 6),
 }
 FOR_A_CLASS = {
     "python": Effort(192, 96, 0, 48),

@@ -14,7 +14,7 @@ from support import NUMPY, RECORD, RIGHT, ROOT, STEP, cost, descent, mistakes, n
 import pyport
 from pyport.cli import main
 from pyport.judging import judge
-from pyport.locating.effort import FOR_A_CLASS, Effort
+from pyport.locating.effort import FOR_A_CLASS, THOROUGH, Effort
 from pyport.locating.varying import variations
 from pyport.report.text import render
 from pyport.testing import assert_parity
@@ -30,6 +30,12 @@ def located(result):
 @pytest.fixture(scope="module")
 def cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def few_edits(monkeypatch):
+    """For a search that is meant to find nothing."""
+    monkeypatch.setitem(THOROUGH, "python", FOR_A_CLASS["python"])
 
 
 @pytest.fixture
@@ -94,7 +100,7 @@ def test_a_faulty_helper_is_charged_once(check):
     assert (mistakes(result), notes(result)) == (["cost-scale"], {"faulty-helper"})
 
 
-def test_a_helper_that_no_edit_mends_is_charged_once_too(check):
+def test_a_helper_that_no_edit_mends_is_charged_once_too(check, few_edits):
     hopeless = NUMPY + cost("a = np.tanh(theta[1, 0])\nreturn a")
     assert check(hopeless + descent()).parts == {"cost": "fail", "theta": "pass", "history": "pass"}
     assert check(hopeless + descent(step=RECORD, record=STEP)).parts["history"] == "fail"
@@ -155,7 +161,7 @@ def test_edits_that_never_end_are_stopped(compare):
     assert located(result)[0][1:] == (4, "proved")
 
 
-def test_an_original_that_never_ends_on_other_arguments_is_stopped(compare, tmp_path):
+def test_an_original_that_never_ends_on_other_arguments_is_stopped(compare):
     began = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     result = compare("r = 0; while x != 0, x -= 0.5; r++; end", "def f(x):\n    return -2 * x\n", "f(2.5)")
     assert located(result) == [("sign", 3, "traced")]
@@ -175,7 +181,7 @@ def test_a_slip_that_either_of_two_lines_could_hold_is_not_called_proved(compare
     assert "but the slip may instead be at f.py, line" in result.findings[0].message
 
 
-def test_a_recognised_mistake_that_no_edit_undoes_stands_where_it_is_made(check):
+def test_a_recognised_mistake_that_no_edit_undoes_stands_where_it_is_made(check, few_edits):
     text = RIGHT.partition("def gradientDescent")[0] + textwrap.dedent("""\
         def gradientDescent(X, y, theta, alpha, num_iters):
             for _ in range(num_iters):
@@ -193,7 +199,7 @@ def test_no_edits_are_tried_for_a_history_in_which_nothing_is_stored(check):
     assert not any("edits of" in line for line in result.log)
 
 
-def test_a_class_gets_fewer_edits_but_not_where_points_hang_on_them(check, tmp_path, monkeypatch):
+def test_a_class_gets_fewer_edits_but_not_where_points_hang_on_them(check, monkeypatch):
     monkeypatch.setitem(FOR_A_CLASS, "python", Effort(0, 0, 0, 0))
     monkeypatch.setattr("pyport.judging.judge", partial(judge, in_class=True))
     result = check(HALVED + descent(step=RECORD, record=STEP))
