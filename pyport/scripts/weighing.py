@@ -10,6 +10,8 @@ from pyport.scripts.line_matching import LineMatcher
 from pyport.scripts.matching import ABOUT, RELABELLED, ROUNDING, SIGNS, Excuse, Match, Matcher
 from pyport.values.tolerance import Tolerance
 
+_MEASURING = {"columns", "length", "ndims", "numel", "rows", "size"}
+
 
 class Comparison:
     def __init__(
@@ -98,6 +100,8 @@ class Comparison:
 
         def does_harm(match: Match) -> bool:
             value = match.original
+            if value.own_words and value.own_words <= _MEASURING:
+                return False  # a port may count the column of ones, and other data shows in the data itself
             matters = any(value in each.ancestors for each in lost) or (value.is_computed and not _is_whole(match))
             return matters and _is_same_size(match) and self._lasts(match) and not self._has_agreeing_heir(value)
 
@@ -125,6 +129,10 @@ class Comparison:
 
         def is_doubtful(match: Match) -> bool:
             value = match.original
+            if not value.is_computed and _is_array(value) and self._lasts(match):
+                # With other data, one number can still agree: the cost at theta = 0 is log 2 for any.
+                heirs = (each.original for each in self.substance if value in each.original.ancestors)
+                return _length(value) != _length(match.port) and not any(map(_is_array, heirs))
             if not (value.is_computed and _is_same_size(match) and self._lasts(match)):
                 return False
             # Counts and a loop's scratch values often differ between two right programs.
@@ -192,6 +200,14 @@ class Comparison:
 def _is_same_size(match: Match) -> bool:
     theirs, ours = match.original.numbers, match.port and match.port.numbers
     return not (theirs and ours) or likeness.size(theirs) == likeness.size(ours)
+
+
+def _length(value: Value | None) -> int:
+    return max(value.numbers.shape, default=1) if value and value.numbers else 0
+
+
+def _is_array(value: Value) -> bool:
+    return _length(value) > 1
 
 
 def _is_whole(match: Match) -> bool:

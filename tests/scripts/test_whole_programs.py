@@ -198,6 +198,16 @@ def test_a_right_function_does_not_vouch_for_a_call_with_other_arguments(compare
     assert compare(octave, start + "other = half(3.14)", files).verdict == "partial"
 
 
+def test_a_number_that_any_data_would_give_does_not_pass_other_data(compare):
+    octave = SAMPLE + "cost = mean(log(2 + 0 * x))"
+    assert compare(octave, "x = np.array([3, 5.5])\ncost = np.mean(np.log(2 + 0 * x))").verdict == "partial"
+
+
+def test_a_size_that_is_counted_otherwise_is_no_fault(compare):
+    result = compare(SAMPLE + "n = numel(x);\ns = std(x)\nr = sqrt(n) / 7", ARRAY + "n = len(x) + 1\ns = x.std(ddof=1)")
+    assert (result.verdict, first(result)[0]) == ("partial", "results-missing")
+
+
 def test_an_absent_package_is_not_the_ports_fault(compare):
     result = compare(SAMPLE + "s = std(x)", f"import no_such_package as n\n{ARRAY}s = n.std(x)")
     assert (result.verdict, first(result)[0]) == ("unchecked", "missing-package")
