@@ -1,6 +1,6 @@
 """Examine one definition: first as its author calls it, and otherwise as its signature suggests."""
 
-from pyport.adapting import beyond, inferring, own_calls, ranking
+from pyport.adapting import beyond, inferring, own_calls, own_data, ranking
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.evidence import Evidence
 from pyport.adapting.looping import can_be_a_loop
@@ -25,9 +25,11 @@ def examine(subject: Subject) -> Evidence:
             return evidence  # it takes one step, or as many as it likes, so only its loop can be judged
         if not subject.bench.is_spent(adapters[0]):
             own.append(own_calls.replay(subject, scene, recognised, adapters))
-            if own[-1].run and own[-1].trial.mainly_right():
+            if own[-1].run and own[-1].is_on_main_data and own[-1].trial.mainly_right():
                 break
+    # A right run on the exercise's further data does not make up for a wrong one on its main data.
     counting = [call for call in own if call.run]
+    counting = [call for call in counting if call.is_on_main_data] or counting
     if right := next((call for call in counting or own if call.trial.mainly_right()), None):
         evidence.trial, evidence.own_run = right.trial, right.run
         evidence.stray_runs = [call.trial for call in counting if not call.is_right]
@@ -47,6 +49,8 @@ def examine(subject: Subject) -> Evidence:
         assert isinstance(adapter, CallAdapter)
         is_marked = subject.by_name or (len(kinds(function)) >= _MARKING_ARGUMENTS and definition.facts.computes)
         evidence.sure = is_marked and adapter.sure
+        if evidence.is_mainly_right and not counting and function.knowledge.has_one_data_set:
+            evidence.misused = own_data.misuse(subject, adapter)
         evidence.spoilt = _spoilt(subject, evidence.trial, adapter)
     return evidence
 

@@ -115,6 +115,5 @@ def _data_used(function: Function, calls: Sequence[Scene]) -> tuple[bool, bool]:
     """Whether it is ever called with the exercise's main data, and with its further, shorter data."""
     if position(function, Kind.TABLE) is None or not calls:
         return bool(calls), False
-    further = max(map(len, function.knowledge.further_data().values()), default=0)
-    lengths = [found.rows for scene in calls if (found := Recognised(function, scene.values)).is_exercise_data]
-    return any(length > further for length in lengths), any(length <= further for length in lengths)
+    found = [each for scene in calls if (each := Recognised(function, scene.values)).is_exercise_data]
+    return any(each.is_main_data for each in found), any(not each.is_main_data for each in found)

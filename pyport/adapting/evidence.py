@@ -7,6 +7,7 @@ from pyport.adapting import ranking
 from pyport.adapting.trial import Trial
 from pyport.exercise.model import Exercise, Function, Varied
 from pyport.handin.code import Block, Code, Definition
+from pyport.result import Place
 from pyport.running.model import Failure, Watched
 from pyport.sandbox.limits import Limits
 from pyport.values.cases import Case, Diagnosis
@@ -24,6 +25,7 @@ class Evidence:
     tried: list[Trial] = field(default_factory=list)
     own_run: Case | None = None  # the case, among the trial's, that is the author's own
     right_otherwise: Trial | None = None  # where only the author's own arguments make it wrong
+    misused: tuple[Place, str] | None = None  # a call that spoils the data of a right function, and how
     stray_runs: list[Trial] = field(default_factory=list)  # own runs that were wrong, though another was right
     helpers: Sequence[Block] = ()  # the functions that it calls, directly or through one another
     spoilt: Failure | None = None  # an earlier failure on which it depends

@@ -35,6 +35,7 @@ class _Gathering:
             if self._is_own(scene.definition):
                 self.scenes.setdefault(scene.definition, []).append(scene)
         self.found: dict[Function, Candidates] = {}
+        self.further_loops: list[Evidence] = []  # found on the way, for the function at hand
 
     def dossier(self, draw: bool) -> Dossier:
         for function in self.exercise.functions:
@@ -62,6 +63,7 @@ class _Gathering:
         judged = {claim.identity: claim for claim in (groups[0] if groups else ())}
         second = [c for c in named if c.is_variant or (judged.get(c.identity, c) is not c and c.scenes[-1].names)]
         variants = [self._examine(function, claim) for claim in claims.latest(second)[:_MOST_VARIANTS]]
+        variants, self.further_loops = variants + self.further_loops, []
         if not main:
             pattern = function.knowledge.variant_names
             main = sorted(variants, key=lambda each: (names.marked(each.name, pattern), not each.is_recognised))[:1]
@@ -91,8 +93,10 @@ class _Gathering:
         run = [self._examine(function, claim, by_name=False) for claim in unnamed[:_MOST_UNNAMED] if claim.is_run]
         if best := _best_of(filter(_is_settled, run)):
             return best
-        if loops := looping.best_loops(self.bench, function, self.watched.values(), {each.block for each in settled}):
-            return loops
+        loops = looping.best_loops(self.bench, function, self.watched.values(), {each.block for each in settled})
+        self.further_loops = list(filter(looping.has_other_columns, loops))
+        if on_main_data := [each for each in loops if each not in self.further_loops]:
+            return on_main_data
         if settled:
             return settled
         rest = [self._examine(function, claim) for group in groups[1:4] for claim in group]

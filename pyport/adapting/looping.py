@@ -37,7 +37,7 @@ def can_be_a_loop(function: Function) -> bool:
 def best_loops(
     bench: Bench, function: Function, programs: Iterable[Watched], judged: Collection[Block]
 ) -> list[Evidence]:
-    """One for each program: its last on the exercise's main data, or else on any. Those in `judged` code are left."""
+    """For each program, its last on the exercise's main data and its last on any other. `judged` code is left out."""
     best: dict[Block, Evidence] = {}
     for watched in (each for each in programs if each.loops and can_be_a_loop(function)):
         found: list[Evidence] = []
@@ -46,10 +46,9 @@ def best_loops(
             done = {*judged, *best, *(each.block for each in found if each.is_recognised)}
             if done.isdisjoint([sighting.loop, *sighting.inside]):
                 found += filter(None, [_Looper(bench, function, watched.program, sighting.loop).examine()])
-        if found:
-            chosen = min(reversed(found), key=lambda each: (_has_other_columns(each), not each.is_recognised))
-            best[chosen.block] = chosen
-    return [each for each in best.values() if not _has_other_columns(each)] or list(best.values())
+        in_order = sorted(found, key=lambda each: each.is_recognised)
+        best |= {each.block: each for each in {has_other_columns(each): each for each in in_order}.values()}
+    return list(best.values())
 
 
 def _may_take_steps(bench: Bench, function: Function, watched: Watched, sighting: LoopSighting) -> bool:
@@ -65,7 +64,7 @@ def _may_take_steps(bench: Bench, function: Function, watched: Watched, sighting
     return (sighting.passes > 2 or has_failed or has_long_passes) and any(block.facts.computes for block in blocks)
 
 
-def _has_other_columns(evidence: Evidence) -> bool:
+def has_other_columns(evidence: Evidence) -> bool:
     assert evidence.trial
     table = kinds(evidence.function).index(Kind.TABLE)
     own, usual = evidence.trial.cases[0].arguments[table], evidence.function.usual_case.arguments[table]

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from pyport.adapting import names
-from pyport.adapting.adapter import Adapter, spot_name
+from pyport.adapting.adapter import Adapter, LoopAdapter, spot_name
 from pyport.exercise.model import Function
 from pyport.running.model import Outcome, Spot
 from pyport.values import comparison
@@ -107,6 +107,9 @@ def choose(
     settle(lambda k, pick, value: pick == own[k] and fits(k, value) and not unique[k])
     settle(lambda k, pick, value: pick.is_returned and not pick.part and agrees(value, case.expected[k]))
     settle(lambda k, pick, value: pick.is_returned and agrees(value, case.expected[k]))
+    if isinstance(adapter, LoopAdapter) and not _is_array(found.get(("returned", 0)), case.expected[0].size):
+        settle(lambda k, pick, value: agrees(value, case.expected[k]))
+        settle(lambda k, pick, value: k == 0 and _is_start(adapter, pick))  # a loop moves its start in place
     settle(lambda k, pick, value: pick.is_returned and not pick.part and fits(k, value) and not function.parts[k].minor)
     settle(lambda k, pick, value: agrees(value, case.expected[k]))
     settle(lambda k, pick, value: pick == own[k] and not function.parts[k].minor and np.size(_or_nothing(value)) > 1)
@@ -117,6 +120,16 @@ def choose(
     if not any(pick.part and fits(0, value) for pick, value in offers[0].items()):
         settle(lambda k, pick, value: pick == own[k])
     return tuple(picks)
+
+
+def _is_array(value: Any, size: int) -> bool:
+    return isinstance(value, np.ndarray) and value.size == size
+
+
+def _is_start(adapter: Adapter, pick: Pick) -> bool:
+    function = adapter.function
+    start = (slot for slot in adapter.slots if function.parameters[slot.portion.argument] == function.outputs[0])
+    return not pick.part and list(pick.spots) == [slot.spot for slot in sorted(start, key=lambda s: s.portion.element)]
 
 
 def _or_nothing(value: Any) -> Any:

@@ -23,6 +23,7 @@ _MOST_CALLS, _MOST_ROWS = 4, 1000
 class OwnCall:
     trial: Trial
     run: Case | None  # the author's own arguments, if they count: on the exercise's data, and not spoilt by us
+    is_on_main_data: bool
 
     @property
     def is_right(self) -> bool:
@@ -57,7 +58,7 @@ def replay(subject: Subject, scene: Scene, recognised: Recognised, adapters: lis
             if ranking.rank(subject.best([[other]]))[:2] < ranking.rank(trial)[:2]:
                 trial = other
     counts = recognised.is_exercise_data and _is_sound(scene)
-    return OwnCall(trial, _own_run(subject, trial, arguments) if counts else None)
+    return OwnCall(trial, _own_run(subject, trial, arguments) if counts else None, recognised.is_main_data)
 
 
 def _is_sound(scene: Scene) -> bool:

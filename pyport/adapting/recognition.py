@@ -41,6 +41,12 @@ class Recognised:
         lengths = Counter(known or (length for length, _ in self._patterns.values()))
         self.rows = max(lengths, key=lambda length: (lengths[length], length), default=0)
 
+    @property
+    def is_main_data(self) -> bool:
+        """The exercise's further data is shorter."""
+        further = self.function.knowledge.further_data().values()
+        return self.is_exercise_data and all(self.rows > len(table) for table in further)
+
     def is_known(self, spot: Spot) -> bool:
         return _UNKNOWN not in self._patterns[spot][1]
 

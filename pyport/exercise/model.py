@@ -46,6 +46,7 @@ class Knowledge:
     other_names: Mapping[str, str] = {}  # of each parameter, element such as theta(1), and output
     done_otherwise = ""  # code that shows the job being done, though in no form that was understood
     recorded_by = "", ""  # another function and its output, in which this one's results are recorded
+    has_one_data_set = False  # whether its usual case has the very data that a program is meant to give it
     models_every_mistake = False  # whether `diagnose` replaces the diagnoses that hold for any exercise
 
     def answer(self, arguments: Sequence[Any]) -> tuple[Any, ...] | None:

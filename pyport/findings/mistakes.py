@@ -224,6 +224,12 @@ FAULTS = {
         "With those, {facts}.",
         "flat-and-column-vectors",
     ),
+    "wrong-data": Entry(
+        "the function is right, but the program mixes up or spoils the data that it gives it",
+        "{name} is right, but the program's own call gives it the wrong data: {how}. Look at how the file is read, "
+        "and its columns taken apart.",
+        "indices-and-ranges",
+    ),
     "raised": Entry("the function stops with an error", "{name} failed on {case}.{trace}"),
     "timeout": Entry(
         "the function never returns",

@@ -76,7 +76,9 @@ REMARKS = {
         "{name} is right in itself: its {parts} differs only through the mistake in {helper}, which is charged once.",
     ),
     "older-python": Entry(
-        "it was run as Python 2", "It is written for Python 2, and was run with what that version had."
+        "it was run as Python 2",
+        "It is written for Python 2, and was run as that version would. "
+        "There, dividing two integers drops the fraction, so 1 / m is 0.",
     ),
     "older-numpy": Entry(
         "it was run as an older NumPy, SciPy or pandas would",
@@ -115,7 +117,7 @@ REMARKS = {
     ),
     "statement-failed": Entry(
         "a statement outside the scored work fails",
-        "This statement failed here ({error}). The scored work does not depend on it.",
+        "This statement failed here ({error}). The work was judged without it.",
     ),
     "original-stopped": Entry(
         "the original script stops before its end",

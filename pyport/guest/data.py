@@ -70,6 +70,26 @@ class Uploads(dict):  # type: ignore[type-arg]
         return binascii.a2b_base64(OFFER.files[_offered_name(name, True) or name])
 
 
+class CommandLine(list):  # type: ignore[type-arg]
+    """A program that asks for a first argument is given the data."""
+
+    def __getitem__(self, index: Any) -> Any:
+        return main_name() if index == 1 == len(self) and OFFER.main else super().__getitem__(index)
+
+
+def offer_as_argument(argparse: Any) -> None:
+    """The same for the arguments that a parser insists on, unless they are numbers."""
+    add_argument = argparse.ArgumentParser.add_argument
+
+    def optional(parser: Any, *flags: str, **options: Any) -> Any:
+        is_positional = bool(flags) and not flags[0].startswith("-") and "nargs" not in options
+        if (is_positional or options.get("required")) and options.get("type") in (None, str) and OFFER.main:
+            options.update({"nargs": "?"} if is_positional else {"required": False}, default=OFFER.main)
+        return add_argument(parser, *flags, **options)
+
+    argparse.ArgumentParser.add_argument = optional
+
+
 def _asked_by_the_hand_in(frame: Any) -> bool:
     """A library may look for a file of its own that happens to have the same name."""
     while frame.f_globals.get("__name__", "").split(".")[0] in ("pathlib", "codecs", __package__):

@@ -34,7 +34,7 @@ class Modules:
         self._imports: dict[int, dict[str, str]] = {}  # by the id of a module's namespace
 
     def run(self) -> None:
-        sys.argv = [self.program["file"]]
+        sys.argv = data.CommandLine([self.program["file"]])
         self._load(self.program["file"], "__main__")
 
     def _load(self, file: str, name: str) -> types.ModuleType:
@@ -124,7 +124,7 @@ def _flattened(nodes: list[Any], is_main: bool, unused: list[str]) -> Iterator[A
 
 def _prepare_libraries() -> None:
     """Give each library, once it is loaded, its older ways and the hand-in's data."""
-    for name in ("pandas", "scipy", "scipy.io", "scipy.optimize"):
+    for name in ("argparse", "pandas", "scipy", "scipy.io", "scipy.optimize"):
         library = sys.modules.get(name)
         if library and name not in _prepared:
             _prepared.add(name)
@@ -132,6 +132,8 @@ def _prepare_libraries() -> None:
                 old_pandas.extend(library)
                 stand_ins.silence_pandas(library)
                 data.redirect(library, "read_csv", "read_table")
+            elif name == "argparse":
+                data.offer_as_argument(library)
             elif name == "scipy":
                 dialects.extend_scipy(library)
             elif name == "scipy.optimize":

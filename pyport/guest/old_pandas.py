@@ -62,6 +62,8 @@ def _series_item(_: Any, series: Any, key: Any) -> Any:
 
 
 def _read(present: Any, *arguments: Any, delim_whitespace: bool = False, **keywords: Any) -> Any:
+    for gone in ("error_bad_lines", "warn_bad_lines", "squeeze"):
+        keywords.pop(gone, None)
     if keywords.get("header") in (-1, False):
         keywords["header"] = None if keywords["header"] else 0
     if delim_whitespace or len(arguments) > 1:

@@ -72,7 +72,7 @@ class LoopWatcher(Watcher):
         if key != self.target or sys._getframe(1) is not self._frame or "after" in self.outcome:
             super().left(key)
             return
-        raised = sys.exc_info()[1] is not self._outer_error
+        raised = sys.exc_info()[1] is not self._outer_error and sys.exc_info()[0] is not GeneratorExit
         self.outcome.update(after=self._variables(), passes=self._state["passes"], cut=self._state["cut"])
         self.outcome.update(failure=failures.current() if raised else None)
         self.outcome["spoilt"] = self.outcome["spoilt"] or self.stand_in

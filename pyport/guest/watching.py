@@ -168,7 +168,10 @@ class Watcher:
 
     def enter(self, key: Key) -> None:
         frame = sys._getframe(1)
-        sites, site = self._call_sites.setdefault(key, set()), (frame.f_back.f_code, frame.f_back.f_lasti)  # type: ignore[union-attr]
+        caller: Any = frame.f_back
+        # One line of a function is another call when another statement of the program has led to it.
+        site = caller.f_code, caller.f_lasti, self._running[-1][0] if self._running else None
+        sites = self._call_sites.setdefault(key, set())
         if site not in sites and len(sites) < _MOST_CALLS and len(self.scenes) < _MOST_SCENES:
             sites.add(site)
             self._keys[frame.f_code] = key

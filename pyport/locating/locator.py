@@ -26,7 +26,7 @@ T = TypeVar("T")
 _MOST_DRAFTS = {"python": 2400, "octave": 240}
 _MOST_RERUNS = 48  # drafts for which the whole program has to be run
 _LEAST_SECONDS = 0.2  # for a function, when earlier ones have used up the time
-_NOT_BY_EDITS = ("unfinished", "function-missing", "history-missing", "syntax-error", "hard-coded")
+_NOT_BY_EDITS = ("unfinished", "function-missing", "history-missing", "syntax-error", "hard-coded", "wrong-data")
 
 
 def _editable(assessed: Assessment) -> list[Finding]:

@@ -89,6 +89,9 @@ def assess(evidence: Evidence, dossier: Dossier) -> Assessment:
     if doubt := doubts.about(evidence, dossier.code):
         return uniform(function, "unchecked", doubt, evidence)
     assert trial
+    if evidence.misused:
+        caller, how = evidence.misused
+        return uniform(function, "fail", finding("wrong-data", caller, name=evidence.name, how=how), evidence)
     if case := evidence.unrefused:
         details = {"name": evidence.name, "case": case.label, "error": case.refusal.split("\n")[0]}
         return uniform(function, "fail", finding("not-refused", block.place, **details), evidence)

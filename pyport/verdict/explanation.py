@@ -106,12 +106,14 @@ def _of_own_run(evidence: Evidence, trial: Trial, own_run: Case, other: Trial) -
 
     def passed(slot: portions.Slot) -> str:
         array = adapter.scene.values[slot.spot].array
-        return f"{spot_name(slot.spot)} with shape {array.shape}" + " and integer type" * (array.dtype.kind in "iu")
+        more = " and no column of ones" if slot in bare else " and integer type" * (array.dtype.kind in "iu")
+        return f"{spot_name(slot.spot)} with shape {array.shape}{more}"
 
     given = [slot for slot in adapter.slots if slot.portion.covers]
     arrays = [slot for slot in given if adapter.scene.values[slot.spot].array.ndim]
     moved = [s for s in given if s.spot in theirs and theirs[s.spot].portion.argument != s.portion.argument]
-    unlike = [
+    bare = [s for s in arrays if s.spot in theirs and theirs[s.spot].portion.cut != s.portion.cut == "features"]
+    unlike = bare or [
         s for s in arrays if s.spot in theirs and (theirs[s.spot].shape, theirs[s.spot].holder) != (s.shape, s.holder)
     ]
     integers = [slot for slot in arrays if adapter.scene.values[slot.spot].array.dtype.kind in "iu"]

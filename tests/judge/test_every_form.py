@@ -258,3 +258,56 @@ houses = np.loadtxt('ex1data2.txt', delimiter=',')
 gradient_descent_multi(houses[:, :2], houses[:, 2], np.zeros(2), 0, 1e-8, 400)
 """
     assert check(RIGHT + OWN_RUN + several).passed
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("table[:, 0], table[:, 1]", "table[:, 1], table[:, 0]", " belongs"),
+        ("table[:, 1]", "table[:, 0]", "y holds a feature"),
+        ("np.ones", "np.zeros", "X has a column of zeros"),
+        ("',')", "',').astype(int)", "lost their fractions"),
+    ],
+)
+def test_data_that_the_program_mixes_up(check, old, new, words):
+    result = check(RIGHT + OWN_RUN.replace(old, new))
+    assert (result.verdict, mistakes(result)) == ("wrong", ["wrong-data"])
+    assert words in result.findings[0].message
+    assert check(RIGHT + OWN_RUN.replace(old, new) + OWN_RUN).passed
+
+
+HOUSES = LOAD.replace("ex1data1", "ex1data2") + "X, y = np.c_[np.ones(47), table[:, :2] / [2000, 3]], table[:, 2]\n"
+
+
+def test_a_right_run_on_the_houses_does_not_hide_a_wrong_one_on_the_cities(check):
+    run = "gradientDescent(X, y[:, None], np.zeros((3, 1)), 0.01, 400)"
+    assert check(RIGHT + OWN_RUN.replace("y[:, None]", "y") + HOUSES + run).verdict == "wrong"
+
+
+def test_a_script_for_the_houses_counts_too(check):
+    second = script().replace(LOAD, HOUSES).replace("zeros(2)", "zeros(3)")
+    verdicts = [check(script() + second.replace("alpha *", rate)).verdict for rate in ("alpha *", "2 * alpha *")]
+    assert verdicts == ["equivalent", "wrong"]
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "import sys\nname = sys.argv[1]\n",
+        "import argparse\np = argparse.ArgumentParser()\np.add_argument('file')\nname = p.parse_args().file\n",
+    ],
+)
+def test_data_that_is_named_on_the_command_line(check, reading):
+    assert check(reading + script().replace("'ex1data1.txt'", "name")).passed
+
+
+def test_steps_that_a_generator_takes(check):
+    source = """
+import itertools
+def steps(X, y, theta, alpha):
+    while True:
+        theta = theta - alpha * X.T @ (X @ theta - y) / len(y)
+        yield theta
+thetas = list(itertools.islice(steps(X, y, np.zeros(2), 0.01), 1500))
+"""
+    assert check(LOAD + COST + source).parts["theta"] == "pass"

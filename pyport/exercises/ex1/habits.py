@@ -56,6 +56,8 @@ class Regression(Knowledge):
 class _OfTheta(Regression):
     """A function of X, y and theta."""
 
+    has_one_data_set = True
+
     def symmetric(self, case: Case, chance: random.Random) -> Case:
         """Rows in another order change nothing. Scaling y and theta scales theta by as much, and J by its square."""
         X, y, theta, *settings = case.arguments
