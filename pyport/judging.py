@@ -38,16 +38,17 @@ def judge(
     explain: bool = False,
     show_fix: bool = False,
     progress: Callable[[str], object] = str,
+    in_class: bool = False,
 ) -> Result:
     """With `draw`, charts show the path of a right descent too. With `explain`, the result has a log.
 
-    With `show_fix`, a finding that an edit has proved holds that edit.
+    With `show_fix`, a finding that an edit has proved holds that edit. `in_class`, fewer edits are tried.
     """
     try:
         try:
-            return _judge(handin, exercise, runner, draw, explain, show_fix, progress)
+            return _judge(handin, exercise, runner, draw, explain, show_fix, progress, in_class)
         except Interrupted:
-            return _judge(handin, exercise, runner, draw, explain, show_fix, progress)
+            return _judge(handin, exercise, runner, draw, explain, show_fix, progress, in_class)
     except Interrupted:
         return unjudged(handin, exercise, finding("interrupted"))
     except Refused as refusal:
@@ -79,6 +80,7 @@ def _judge(
     explain: bool,
     show_fix: bool,
     progress: Callable[[str], object],
+    in_class: bool,
 ) -> Result:
     exercise = hiding.visible(whole)  # what is never given to the judge cannot be in its findings
     if handin.refusal:
@@ -106,7 +108,7 @@ def _judge(
         result = decide(handin.name, dossier, scored)
         mended: Mended = {}
         if result.verdict in ("wrong", "partial"):
-            result, mended = _located(result, scored, bench, runner, show_fix, draw)
+            result, mended = _located(result, scored, bench, runner, show_fix, draw, in_class)
         result = _with_hidden_cases(result, whole, bench, dossier, mended)
     finally:
         session.close()
@@ -137,7 +139,7 @@ def _judge_program(
         scored = whole.settled(every, runs, exercise)
         result = decide(name, dossier, scored) if scored else replace(unchecked(name, exercise), parts={})
         if any("fail" in each.statuses for each in scored):
-            result, _ = _located(result, scored, bench, runner, show_fix, False)
+            result, _ = _located(result, scored, bench, runner, show_fix, draw=False, in_class=False)
     narrow = partial(judge, runner=runner, show_fix=show_fix)
     return _finished(whole.decided(result, bench, runs, every, scored, runner.replies, narrow), bench, dossier, explain)
 
@@ -156,13 +158,13 @@ def _finished(result: Result, bench: Bench, dossier: Dossier, explain: bool) -> 
 
 
 def _located(
-    result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool, draw: bool
+    result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool, draw: bool, in_class: bool
 ) -> tuple[Result, Mended]:
     """The verdict stands, whatever happens here."""
     try:
         from pyport.locating.locator import Locator
 
-        locator = Locator(bench, runner, show_fix, draw)
+        locator = Locator(bench, runner, show_fix, draw, in_class)
         result = locator.located(result, scored)
         edited = ((each.evidence, passages) for each, passages in locator.mended.items())
         return result, {of.block: [Patch(p.place, p.text) for p in passages] for of, passages in edited if of}

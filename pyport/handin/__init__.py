@@ -1,1 +1,1 @@
-"""From the files of a hand-in to definitions that can be called."""
+"""From the files of a hand-in to its code, as it is written."""
