@@ -68,6 +68,11 @@ OBSTACLES = {
         "It needs a file or a service that it cannot have while it is checked ({error}).",
         step=_READ,
     ),
+    "far-from-optimum": Entry(
+        "a result that rests on an optimiser is far from the script's",
+        "The port is more than 5% from the script in {name}. That may come from its optimiser, or from a mistake.",
+        step=_READ,
+    ),
     "nothing-compared": Entry(
         "nothing that the script computes could be compared",
         "{}",

@@ -147,6 +147,9 @@ class Decision:
                 yield (
                     each.findings[0] if each.unchecked else finding("unknown-interface", each.evidence.block.place, why)
                 )
+        for match in self.compared.far_apart[:1]:
+            assert match.port
+            yield finding("far-from-optimum", match.port.place, name=_listed([match]))
         solved = [m for m in self.compared.results if m.excuse == "optimiser" and m.original.words & OPTIMISERS]
         is_judged = any(each.right for each in self.settled)
         unreached = self.missing or not (self.compared.substance or is_judged)

@@ -10,6 +10,7 @@ from pyport.scripts.line_matching import LineMatcher
 from pyport.scripts.matching import ABOUT, RELABELLED, ROUNDING, SIGNS, Excuse, Match, Matcher
 from pyport.values.tolerance import Tolerance
 
+_FAR = 0.05
 _MEASURING = {"columns", "length", "ndims", "numel", "rows", "size"}
 
 
@@ -142,6 +143,21 @@ class Comparison:
         differing = (match for match in self.matches.values() if match.differs and match not in self.faults)
         return [match for match in differing if match in self.results or is_doubtful(match)]
 
+    @cached_property
+    def far_apart(self) -> list[Match]:
+        """Single results that are worked out from an optimiser's, and differ by more than its stopping explains."""
+
+        def is_far(match: Match) -> bool:
+            value, theirs, ours = match.original, _single(match.original), _single(match.port)
+            is_worked_out = any(action.computes for action in value.actions) and not value.own_words & OPTIMISERS
+            if theirs is None or ours is None or not is_worked_out:
+                return False
+            return all(abs(ours * factor - theirs) > _FAR * abs(theirs) for factor in (1, 100, 0.01))  # or per cent
+
+        printed = {parent for value in self.original.lines for parent in value.parents}
+        excused = (match for match in self.matches.values() if match.excuse == "optimiser")
+        return [m for m in excused if (m in self.results or m.original in printed) and is_far(m)]
+
     def _lasts(self, match: Match) -> bool:
         value = match.original
         return not any(later.name == value.name and value in later.ancestors for later in self.original.variables)
@@ -200,6 +216,12 @@ class Comparison:
 def _is_same_size(match: Match) -> bool:
     theirs, ours = match.original.numbers, match.port and match.port.numbers
     return not (theirs and ours) or likeness.size(theirs) == likeness.size(ours)
+
+
+def _single(value: Value | None) -> complex | None:
+    if value and value.line and len(value.line.numbers) == 1:
+        return value.line.numbers[0].value
+    return complex(value.numbers.array.item()) if value and value.numbers and value.numbers.array.size == 1 else None
 
 
 def _length(value: Value | None) -> int:

@@ -208,6 +208,13 @@ def test_a_size_that_is_counted_otherwise_is_no_fault(compare):
     assert (result.verdict, first(result)[0]) == ("partial", "results-missing")
 
 
+def test_a_result_far_from_the_optimisers_is_neither_passed_nor_wrong(compare):
+    octave = SAMPLE + "s = std(x)\nb = fminsearch(@(c) abs(c - 2) + 1, 0);\nshare = mean(x < b + 3)"
+    python = f"from scipy.optimize import fmin\n{ARRAY}s = x.std(ddof=1)\nb = fmin(lambda c: abs(c - 3) + 1, 0)\n"
+    result = compare(octave, python + "share = np.mean(x < b)")
+    assert (result.verdict, "far-from-optimum" in [each.code for each in result.findings]) == ("unchecked", True)
+
+
 def test_an_absent_package_is_not_the_ports_fault(compare):
     result = compare(SAMPLE + "s = std(x)", f"import no_such_package as n\n{ARRAY}s = n.std(x)")
     assert (result.verdict, first(result)[0]) == ("unchecked", "missing-package")
