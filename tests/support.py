@@ -68,9 +68,9 @@ def notes(result):
     return {finding.code for finding in result.findings if finding.note}
 
 
-def command(*arguments, **options):
+def command(*arguments, timeout=120, **options):
     """pyport as a process. No call may end in a traceback."""
     line = [sys.executable, "-P", "-m", "pyport", *map(str, arguments)]
-    done = subprocess.run(line, capture_output=True, text=True, timeout=120, **options)
+    done = subprocess.run(line, capture_output=True, text=True, timeout=timeout, **options)
     assert "Traceback" not in done.stderr, done.stderr
     return done

@@ -2,12 +2,15 @@
 
 import json
 import sys
+from functools import partial
 
 import pytest
-from support import RIGHT, ROOT, WRONG, command, cost, port, write
+import support
+from support import RIGHT, ROOT, WRONG, cost, port, write
 
 pytestmark = pytest.mark.wasm
 
+command = partial(support.command, timeout=600)  # Wine on a busy machine is very slow
 WASM = ["--sandbox", "wasm"] if sys.platform == "linux" else []  # elsewhere it is chosen unasked
 
 
