@@ -187,3 +187,26 @@ def test_the_output_may_come_after_another_value(compare):
 
 def test_a_boundary_is_pointed_out(compare):
     assert "doubtful-input" in notes(compare("r = x >= 0", "return x > 0", "[1.5 -2 4]"))
+
+
+def test_a_named_handle_goes_to_a_quadrature(compare):
+    python = "from scipy.integrate import quad; return quad(g, 0, b)[0]"
+    assert compare("r = quad(g, 0, b)", python, "@sin, 1.5", parameters="g, b").passed
+
+
+def test_calls_may_ask_for_different_numbers_of_outputs(tmp_path):
+    write(tmp_path, {"f.m": "function [a, b] = f(x)\na = x; b = 2 * x;\nend", "f.py": "def f(x):\n    return x, 2 * x"})
+    assert pyport.compare(tmp_path / "f.m", tmp_path / "f.py", ["a = f(1.5)", "[a, b] = f(2.5)"]).passed
+
+
+def test_a_sibling_folder_that_is_put_on_the_path(tmp_path):
+    files = {
+        "f.m": "function r = f(x)\nr = 2 * x;\nend",
+        "ex2/scale.py": "def scale(x, k):\n    return k * x",
+        "ex3/f.py": "import sys\nsys.path.append('../ex2')\nfrom scale import scale\nf = lambda x: scale(x, 2)",
+    }
+    assert pyport.compare(write(tmp_path, files) / "f.m", tmp_path / "ex3/f.py", "f(3)").passed
+
+
+def test_a_stateful_port_that_is_wrong(compare):
+    assert compare("persistent n = 0; n += x; r = n", "return x", "1", "2").verdict == "wrong"
