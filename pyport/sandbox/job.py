@@ -12,6 +12,7 @@ from pyport.sandbox.scratch import Scratch
 
 # Exit statuses that a confined hand-in cannot bring upon itself: hang-up, interrupt, kill and terminate.
 FROM_OUTSIDE = (-9, -1, -2, -15)
+GRACE = 1.0  # CPU seconds past its allowance, in which a process may still stop itself and reply
 
 
 class Ended(Exception):
@@ -112,7 +113,7 @@ class Job:
             allowance.asleep += limits.TICK * (state == "S")
             allowance.stopped += limits.TICK * (state in "Tt")
             patience = limits.WALL_FACTOR * allowance.seconds + 1
-            if used - allowance.cpu_before > allowance.seconds + 1 or allowance.asleep > patience:
+            if used - allowance.cpu_before > allowance.seconds + GRACE or allowance.asleep > patience:
                 self.cause = "timeout"
             elif allowance.stopped > patience:
                 self.cause = "paused"
