@@ -26,7 +26,7 @@ from pyport.verdict.assessment import Assessment
 T = TypeVar("T")
 _SECONDS_IN_OCTAVE = 1.5  # for the original's trace and its fresh cases, on which it may never end
 _LEAST_SECONDS = 0.2  # for a function, when earlier ones have used up the time
-_NOT_BY_EDITS = ("unfinished", "function-missing", "history-missing", "syntax-error", "hard-coded")
+_NOT_BY_EDITS = ("unfinished", "function-missing", "history-missing", "syntax-error", "hard-coded", "wrong-data")
 
 
 def _editable(assessed: Assessment) -> list[Finding]:

@@ -10,6 +10,9 @@ from pyport.scripts.line_matching import LineMatcher
 from pyport.scripts.matching import ABOUT, RELABELLED, ROUNDING, SIGNS, Excuse, Match, Matcher
 from pyport.values.tolerance import Tolerance
 
+_FAR = 0.05
+_MEASURING = {"columns", "length", "ndims", "numel", "rows", "size"}
+
 
 class Comparison:
     def __init__(
@@ -98,6 +101,8 @@ class Comparison:
 
         def does_harm(match: Match) -> bool:
             value = match.original
+            if value.own_words and value.own_words <= _MEASURING:
+                return False  # a port may count the column of ones, and other data shows in the data itself
             matters = any(value in each.ancestors for each in lost) or (value.is_computed and not _is_whole(match))
             return matters and _is_same_size(match) and self._lasts(match) and not self._has_agreeing_heir(value)
 
@@ -125,6 +130,10 @@ class Comparison:
 
         def is_doubtful(match: Match) -> bool:
             value = match.original
+            if not value.is_computed and _is_array(value) and self._lasts(match):
+                # With other data, one number can still agree: the cost at theta = 0 is log 2 for any.
+                heirs = (each.original for each in self.substance if value in each.original.ancestors)
+                return _length(value) != _length(match.port) and not any(map(_is_array, heirs))
             if not (value.is_computed and _is_same_size(match) and self._lasts(match)):
                 return False
             # Counts and a loop's scratch values often differ between two right programs.
@@ -133,6 +142,21 @@ class Comparison:
 
         differing = (match for match in self.matches.values() if match.differs and match not in self.faults)
         return [match for match in differing if match in self.results or is_doubtful(match)]
+
+    @cached_property
+    def far_apart(self) -> list[Match]:
+        """Single results that are worked out from an optimiser's, and differ by more than its stopping explains."""
+
+        def is_far(match: Match) -> bool:
+            value, theirs, ours = match.original, _single(match.original), _single(match.port)
+            is_worked_out = any(action.computes for action in value.actions) and not value.own_words & OPTIMISERS
+            if theirs is None or ours is None or not is_worked_out:
+                return False
+            return all(abs(ours * factor - theirs) > _FAR * abs(theirs) for factor in (1, 100, 0.01))  # or per cent
+
+        printed = {parent for value in self.original.lines for parent in value.parents}
+        excused = (match for match in self.matches.values() if match.excuse == "optimiser")
+        return [m for m in excused if (m in self.results or m.original in printed) and is_far(m)]
 
     def _lasts(self, match: Match) -> bool:
         value = match.original
@@ -192,6 +216,20 @@ class Comparison:
 def _is_same_size(match: Match) -> bool:
     theirs, ours = match.original.numbers, match.port and match.port.numbers
     return not (theirs and ours) or likeness.size(theirs) == likeness.size(ours)
+
+
+def _single(value: Value | None) -> complex | None:
+    if value and value.line and len(value.line.numbers) == 1:
+        return value.line.numbers[0].value
+    return complex(value.numbers.array.item()) if value and value.numbers and value.numbers.array.size == 1 else None
+
+
+def _length(value: Value | None) -> int:
+    return max(value.numbers.shape, default=1) if value and value.numbers else 0
+
+
+def _is_array(value: Value) -> bool:
+    return _length(value) > 1
 
 
 def _is_whole(match: Match) -> bool:
