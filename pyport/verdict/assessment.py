@@ -89,7 +89,7 @@ def assess(evidence: Evidence, dossier: Dossier) -> Assessment:
             function, "fail", finding("syntax-error", place, name=block.name, error=block.syntax_error), evidence
         )
     if doubt := doubts.about(evidence, dossier.code):
-        return uniform(function, "unchecked", doubt, evidence)
+        return uniform(function, "unchecked", doubts.with_its_cause(doubt, evidence, dossier), evidence)
     assert trial
     if evidence.misused:
         caller, how = evidence.misused

@@ -1,6 +1,7 @@
 """Reasons not to hold a failure against a hand-in. Each makes a function `unchecked`."""
 
 import re
+from dataclasses import replace
 
 from pyport.adapting import names, ranking
 from pyport.adapting.adapter import CallAdapter
@@ -47,6 +48,18 @@ def about(evidence: Evidence, code: Code) -> Finding | None:
     if _is_in_doubt(evidence, trial, code):
         return _unknown_interface(evidence)
     return _about_own_failure(evidence, trial) if evidence.own_run else None
+
+
+def with_its_cause(doubt: Finding, evidence: Evidence, dossier: Dossier) -> Finding:
+    """A function is often not understood because its program could not get as far as calling it."""
+    failures = (
+        each for watched in dossier.watched if watched.program in evidence.programs for each in watched.failures
+    )
+    absent = next((each for each in failures if each.cause == "absent"), None)
+    if doubt.code != "unknown-interface" or evidence.own_run or absent is None:
+        return doubt
+    cause = of_surroundings(absent, dossier.code, doubt.place) or doubt
+    return replace(cause, message=f"How to call {evidence.name} could not be seen. {cause.message}")
 
 
 def _about_own_failure(evidence: Evidence, trial: Trial) -> Finding | None:

@@ -311,3 +311,8 @@ def steps(X, y, theta, alpha):
 thetas = list(itertools.islice(steps(X, y, np.zeros(2), 0.01), 1500))
 """
     assert check(LOAD + COST + source).parts["theta"] == "pass"
+
+
+def test_an_absent_package_is_named_when_it_hides_the_call(check):
+    source = "import frames\n" + port(before="X = X[['one', 'size']]") + "gradientDescent(*frames.load())"
+    assert mistakes(check(source)) == ["missing-package"]
