@@ -51,6 +51,8 @@ class Locator:
                 continue
             if (failed := evidence.trial.failure()) and failed[1].cause in ("ended", "memory"):
                 continue  # each edit that does not mend it would cost a new process
+            if failed and failed[1].cause == "timeout" and self.in_class:
+                continue  # or its whole time, and how many could be tried would depend on the machine
             if evidence.unrefused or getattr(evidence.trial.adapter, "partners", None):
                 continue  # an edit is tested by the outputs of one call
             if self._is_a_faithful_record(assessed, scored, result):
