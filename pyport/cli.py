@@ -1,6 +1,8 @@
 """The `pyport` command: arguments in, calls out."""
 
 import argparse
+import atexit
+import gc
 import io
 import json
 import os
@@ -24,6 +26,9 @@ PASSED, FAILED, UNCHECKED, NO_CONFINEMENT, INTERRUPTED = 0, 1, 2, 3, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # the process is ours, and most of what it makes lasts to its end
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -7,6 +7,7 @@ caller's script again. It ends, with its hand-in, as soon as its input is closed
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import pickle
 import queue
@@ -117,6 +118,7 @@ def _write(pipe: IO[bytes], message: object) -> None:
 
 def serve() -> None:
     """The worker's own side."""
+    gc.set_threshold(50_000)  # syntax trees are many objects, and no garbage
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for descriptor in (0, 1):  # so that no stray print is taken for a reply
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)

@@ -23,6 +23,7 @@ def main() -> None:
     silence = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(silence, descriptor)
+    gc.set_threshold(50_000)  # loading makes many objects and no garbage
     sys.path[:] = [path for path in sys.path if path]
     try:
         from . import restrict, serving  # noqa: F401  (loaded once, for every child)
@@ -55,6 +56,7 @@ def main() -> None:
     import shutil
 
     shutil.rmtree(sys.argv[2], ignore_errors=True)  # pyport may have been killed
+    os._exit(0)  # pyport is waiting, and taking NumPy apart would take a tenth of a whole check
 
 
 def _libraries() -> list[str]:
