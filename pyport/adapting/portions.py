@@ -15,7 +15,7 @@ from pyport.values import restating
 from pyport.values.cases import Case, Role
 from pyport.values.meaning import Block
 
-_FEWEST_EXAMPLES = 10
+_FEWEST_EXAMPLES, _MOST_SHARED = 10, 1000
 
 
 class Kind(Enum):
@@ -159,8 +159,16 @@ def laid_out(function: Function, case: Case, portion: Portion, shape: Shape) -> 
         return value
     is_vector = value.ndim == 2 and 1 in value.shape
     if value.size == 1 and shape != "flat and boxed" and portion.cut != "blank record":
-        return value.reshape(())
-    return value.T if shape == "turned" else value.ravel() if is_vector and shape != "own" else value
+        value = value.reshape(())
+    elif shape != "own":
+        value = value.T if shape == "turned" else value.ravel() if is_vector else value
+    return _shared(value.tobytes(), value.dtype, value.shape) if 0 < value.size <= _MOST_SHARED else value
+
+
+@lru_cache(maxsize=1024)
+def _shared(content: bytes, dtype: Any, shape: tuple[int, ...]) -> Any:
+    """Most cases have most of their arguments in common."""
+    return np.frombuffer(content, dtype).reshape(shape)
 
 
 def blocks_of(function: Function, case: Case, k: int) -> Sequence[Block]:

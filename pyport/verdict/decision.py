@@ -4,8 +4,9 @@ from dataclasses import replace
 from itertools import islice, product
 from pathlib import PurePosixPath
 
-from pyport.adapting import names
+from pyport.adapting import names, ranking
 from pyport.adapting.evidence import Dossier
+from pyport.adapting.ranking import Standing
 from pyport.exercise.model import Absence, Exercise
 from pyport.findings import finding
 from pyport.findings.notes import DIFFERENCES
@@ -109,7 +110,9 @@ def _chosen(versions: list[Version]) -> Version:
 def _gives_numbers(assessed: Assessment) -> bool:
     """Code that does not run at all is a draft, where other code does the job."""
     trial = assessed.evidence and assessed.evidence.trial
-    return bool(trial and trial.seen() and not trial.failure() and not assessed.idle)
+    if not trial or trial.failure() or assessed.idle:
+        return False
+    return ranking.standing(trial) < Standing.RETURNED
 
 
 def _is_plainly_meant(assessed: Assessment) -> bool:
@@ -129,7 +132,14 @@ def _with_variants(version: Version, dossier: Dossier) -> Version:
             # Several features need a vector beside the intercept, which is none of the ways that we have to call it.
             is_split = evidence.trial and any(slot.portion.cut == "element" for slot in evidence.trial.adapter.slots)
             is_firm = _gives_numbers(variant) and (evidence.is_recognised or not is_split)
-            if is_worse and is_firm and not (assessed.wrong or assessed.unchecked or assessed.blank):
+            # It is not asked for, so it is enough if it is right as its author runs it.
+            run, trial = evidence.own_run, evidence.trial
+            if (
+                is_worse
+                and is_firm
+                and not (run and trial and all(trial.right([run])))
+                and not (assessed.wrong or assessed.unchecked or assessed.blank)
+            ):
                 assessed = variant
             elif not (variant.blank or variant.unchecked):
                 told = [replace(each, message=f"In {evidence.name}: {each.message}", note=True) for each in faults]

@@ -316,3 +316,9 @@ thetas = list(itertools.islice(steps(X, y, np.zeros(2), 0.01), 1500))
 def test_an_absent_package_is_named_when_it_hides_the_call(check):
     source = "import frames\n" + port(before="X = X[['one', 'size']]") + "gradientDescent(*frames.load())"
     assert mistakes(check(source)) == ["missing-package"]
+
+
+def test_a_second_version_that_is_right_as_it_is_run_only_gets_a_note(check):
+    second = descent(before="y = prices").replace("gradientDescent", "gradientDescentMulti")
+    run = "prices = y[:, None]\ngradientDescentMulti(X, prices, np.zeros((3, 1)), 0.01, 400)"
+    assert check(RIGHT + OWN_RUN + second + HOUSES + run).passed
