@@ -79,7 +79,8 @@ class Recognised:
             if (is_whole(value) and value.item() >= 1) if counts else (value.item() > 0 or not is_positive):
                 unlikely = value.item() == self.rows or (not counts and value.item() > 2)
                 doubt = self._doubt(self.function.parameters[argument], spot) + 2 * unlikely
-                yield Option((self._slot(spot, Portion(argument)),), doubt)
+                if not (counts and unlikely and doubt > 4):  # the number of examples is no number of steps
+                    yield Option((self._slot(spot, Portion(argument)),), doubt)
 
     def derived(self, taken: set[Spot], count: tuple[int, float] | None) -> Iterator[Slot]:
         """Other values that must change with the arguments. `count` is a count's position and the author's value."""

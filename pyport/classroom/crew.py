@@ -69,9 +69,9 @@ class Crew:
 def hired(marker: Marker, sandbox: Sandbox, papers: int, jobs: int | None) -> Iterator[Crew]:
     """A crew for this many papers. Its sandboxes are like the one given."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    # One more than the cores fills the gaps between calls, but each costs as much to start as several papers do.
-    size = min(jobs or min(cores + 1, _MOST_JOBS, max(papers // 4, 3)), papers)
     fewest = FEWEST_FOR_PROCESSES * (1 if cores > _CORES_FOR_THREADS else 4)
+    # Threads wait for one another, so one more fills the gaps. Each costs as much to start as several papers do.
+    size = min(jobs or min(cores + (papers < fewest), _MOST_JOBS, max(papers // 4, 3)), papers)
     members: list[Worker | _InProcess] = []
     with ExitStack() as stack:
         stack.callback(_dismiss, members)

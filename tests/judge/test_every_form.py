@@ -322,3 +322,8 @@ def test_a_second_version_that_is_right_as_it_is_run_only_gets_a_note(check):
     second = descent(before="y = prices").replace("gradientDescent", "gradientDescentMulti")
     run = "prices = y[:, None]\ngradientDescentMulti(X, prices, np.zeros((3, 1)), 0.01, 400)"
     assert check(RIGHT + OWN_RUN + second + HOUSES + run).passed
+
+
+def test_the_number_of_examples_is_not_taken_for_the_steps(check):
+    source = FORMS["one step in a function"].replace("RATE", "alpha").replace("theta, alpha):", "theta, alpha, size):")
+    assert check(source.replace("theta, 0.01)", "theta, 0.01, m)")).passed
