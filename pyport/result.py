@@ -28,6 +28,10 @@ class Place:
         steps = [self.file, self.cell and f"cell {self.cell}", self.line and f"line {self.line}"]
         return ", ".join(step for step in steps if step)
 
+    def is_within(self, start: "Place", last_line: int) -> bool:
+        same = (self.file, self.cell) == (start.file, start.cell)
+        return same and (start.line or 0) <= (self.line or 0) <= last_line
+
 
 @dataclass(frozen=True)
 class Change:

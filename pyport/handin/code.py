@@ -34,8 +34,7 @@ class Block:
         return self.read_facts()
 
     def holds(self, place: Place) -> bool:
-        same = (place.file, place.cell) == (self.place.file, self.place.cell)
-        return same and (self.place.line or 0) <= (place.line or 0) <= self.last_line
+        return place.is_within(self.place, self.last_line)
 
 
 @dataclass(frozen=True, eq=False)

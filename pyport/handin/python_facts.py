@@ -67,14 +67,15 @@ def of_broken(text: str) -> Facts:
 
 
 def _mentioned(nodes: list[ast.AST]) -> frozenset[str]:
-    return frozenset(_last_name(node) for node in nodes if isinstance(node, ast.Name | ast.Attribute))
+    return frozenset(last_name(node) for node in nodes if isinstance(node, ast.Name | ast.Attribute))
 
 
 def _called(nodes: list[ast.AST]) -> frozenset[str]:
-    return frozenset(_last_name(node.func) for node in nodes if isinstance(node, ast.Call))
+    return frozenset(last_name(node.func) for node in nodes if isinstance(node, ast.Call))
 
 
-def _last_name(node: ast.AST) -> str:
+def last_name(node: ast.AST) -> str:
+    """`dot` for both `dot` and `np.dot`; empty for any other expression."""
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
 
@@ -89,7 +90,7 @@ def _computes(function: Function, nodes: list[ast.AST]) -> bool:
     # A function may also hand all that it is given to another.
     given = {parameter.name for parameter in parameters(function)}
     calls = (node for node in nodes if isinstance(node, ast.Call))
-    passed_on = (_mentioned(_nodes(call)) for call in calls if _last_name(call.func) not in _SIZING)
+    passed_on = (_mentioned(_nodes(call)) for call in calls if last_name(call.func) not in _SIZING)
     return any(map(_is_arithmetic, nodes)) or any(given and given <= names for names in passed_on)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from pyport.guest.spoiling import changed_by
 from pyport.handin.python import PythonCode
+from pyport.handin.python_facts import last_name
 from pyport.result import Place
 from pyport.running.model import Told
 from pyport.scripts.flow import Action, Flow, Statement
@@ -81,7 +82,7 @@ class _Reader:
         whole = {each.id for each in within if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
         loaded = {each.id for each in within if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)}
         reads = loaded | (whole if isinstance(node, ast.AugAssign) else set())
-        called = {_called(each) for each in within if isinstance(each, ast.Call)}
+        called = {last_name(each.func) for each in within if isinstance(each, ast.Call)}
         words = {word for part in (node, *helpers) for word in _functions(part)} - set(self.definitions)
         operators = [each for each in within if isinstance(each, ast.BinOp | ast.Compare | ast.AugAssign)]
         arithmetic = [each for each in operators if not isinstance(getattr(getattr(each, "left", 0), "value", 0), str)]
@@ -100,7 +101,7 @@ def _written(node: ast.AST) -> str:
     """The text of a string, or of a number that is printed as it stands."""
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         return node.value if not node.value.startswith((".", ">", "<")) else ""
-    is_print = isinstance(node, ast.Call) and _called(node) == "print"
+    is_print = isinstance(node, ast.Call) and last_name(node.func) == "print"
     return (
         " ".join(str(each.value) for each in getattr(node, "args", ()) if isinstance(each, ast.Constant))
         if is_print
@@ -116,16 +117,12 @@ def _mentioned(node: ast.AST) -> set[str]:
     return _names(node) | {each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)}
 
 
-def _called(call: ast.Call) -> str:
-    return str(getattr(call.func, "attr", getattr(call.func, "id", "")))
-
-
 def _functions(node: ast.AST) -> set[str]:
     """Each function that it calls, with the modules through which it reaches them."""
     found = set()
     for call in (each for each in ast.walk(node) if isinstance(each, ast.Call)):
         path = ast.unparse(call.func).split(".") if isinstance(call.func, ast.Attribute | ast.Name) else []
-        found |= {_called(call), *({"random", "secrets"} & set(path))}
+        found |= {last_name(call.func), *({"random", "secrets"} & set(path))}
     return found
 
 

@@ -72,8 +72,7 @@ class Line:
     only_passed: list[str] = field(default_factory=list)  # variables that it reads only there
 
     def covers(self, place: Place) -> bool:
-        same = (place.file, place.cell) == (self.place.file, self.place.cell)
-        return same and (self.place.line or 0) <= (place.line or 0) <= self.last_line
+        return place.is_within(self.place, self.last_line)
 
     def note_call(self, name: str, arguments: Sequence[Sequence[str]]) -> None:
         known = self.arguments.setdefault(name, [])

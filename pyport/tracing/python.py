@@ -4,6 +4,7 @@ import ast
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from pyport.handin.python_facts import last_name
 from pyport.result import Place
 from pyport.tracing.plan import HAND_IN, MOST_PARTS, Kind, Line, Look, Plan, Planner, extend
 
@@ -109,11 +110,11 @@ class _Reader:
         extend(line.reads, _reads(shown))
         within = list(ast.walk(shown))
         extend(line.picks, [_path(each.value) for each in within if isinstance(each, ast.Subscript)])
-        extend(line.calls, [_called(each) for each in within if isinstance(each, ast.Call)])
-        calls = [each for each in within if isinstance(each, ast.Call) and _called(each) in self.own_functions]
+        extend(line.calls, [last_name(each.func) for each in within if isinstance(each, ast.Call)])
+        calls = [each for each in within if isinstance(each, ast.Call) and last_name(each.func) in self.own_functions]
         for call in calls:
             if not call.keywords and not any(isinstance(each, ast.Starred) for each in call.args):
-                line.note_call(_called(call), [_mentioned(argument) for argument in call.args])
+                line.note_call(last_name(call.func), [_mentioned(argument) for argument in call.args])
         if calls and not any(isinstance(each, _SCOPES) for each in within):
             passed = {id(each) for call in calls for argument in call.args for each in ast.walk(argument)}
             kept = {_path(each) for each in within if id(each) not in passed and not _is_stored(each)}
@@ -139,7 +140,7 @@ class _Reader:
         stores = [part for target in targets for part in ast.walk(target) if isinstance(part, ast.Subscript)]
         line.in_part |= any(not _path(store) for store in stores)
         names = [name for target in targets for name in _targets(target)]
-        if not any(isinstance(each, ast.Call) and _called(each).startswith("empty") for each in ast.walk(node)):
+        if not any(isinstance(each, ast.Call) and last_name(each.func).startswith("empty") for each in ast.walk(node)):
             extend(line.sets, names)  # what np.empty holds is chance
         if isinstance(node, ast.AugAssign):
             extend(line.reads, names)
@@ -193,7 +194,7 @@ def _reads(node: ast.AST) -> tuple[str, ...]:
 
 
 def _mentioned(node: ast.AST) -> list[str]:
-    return [*_reads(node), *(_called(each) for each in ast.walk(node) if isinstance(each, ast.Call))]
+    return [*_reads(node), *(last_name(each.func) for each in ast.walk(node) if isinstance(each, ast.Call))]
 
 
 def _is_stored(node: ast.AST) -> bool:
@@ -217,12 +218,8 @@ def _is_pure(node: ast.AST) -> bool:
     )
 
 
-def _called(call: ast.Call) -> str:
-    return str(getattr(call.func, "attr", getattr(call.func, "id", "")))
-
-
 def _is_pure_call(call: ast.Call) -> bool:
-    name = _called(call)
+    name = last_name(call.func)
     owner = _path(call.func.value) if isinstance(call.func, ast.Attribute) else ""
     changes = owner == "self" or (name in _GROWING and owner not in _LIBRARIES)
     return name in _PURE_NAMES and not changes and all(keyword.arg != "out" for keyword in call.keywords)

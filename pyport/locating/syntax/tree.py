@@ -85,10 +85,6 @@ class Node:
         return self.source[self.start : self.end]
 
     @property
-    def outer_text(self) -> str:
-        return self.source[self.outer_start : self.outer_end]
-
-    @property
     def phrase(self) -> Phrase:
         return Phrase(self.text, self.strength)
 
