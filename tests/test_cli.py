@@ -69,7 +69,10 @@ def test_a_wrong_call_gets_a_message(tmp_path, arguments, message):
     ("code", "absent"),
     [
         ("from pyport import gradientDescent", {"oct2py", "pandas", "matplotlib"}),
-        ("import pyport.cli; pyport.cli._parser().format_help()", {"oct2py", "pandas", "matplotlib", "numpy"}),
+        (
+            "from pyport.cli.arguments import parser; parser().format_help()",
+            {"oct2py", "pandas", "matplotlib", "numpy"},
+        ),
         ("import pyport.pytest_plugin", {"oct2py", "numpy"}),
     ],
 )
