@@ -13,6 +13,7 @@ import numpy as np
 from timing import best
 
 import pyport
+from pyport.lesson.condensing import ROWS_AT_ONCE, condense
 from pyport.lesson.fitting import descend
 
 STEPS, ALPHA = 1500, 0.01
@@ -37,14 +38,20 @@ def textbook(X, y, theta):
     return theta, J_history
 
 
+def in_fit(table):
+    blocks = (table[k : k + ROWS_AT_ONCE] for k in range(0, len(table), ROWS_AT_ONCE))
+    return descend(condense(blocks), ALPHA, STEPS)[0]
+
+
 def measure(timed, X, y, runs):
     zeros = np.zeros((X.shape[1], 1))
     octave, theta = timed(X, y, runs)
     octave = octave.item()
     ours = best(lambda: pyport.gradientDescent(X, y, zeros, ALPHA, STEPS), runs)
     plain = best(lambda: textbook(X, y, zeros), runs)
-    condensed = best(lambda: descend(X, y, ALPHA, STEPS), runs)
-    error = abs(descend(X, y, ALPHA, STEPS)[0] / theta - 1).max()
+    table = np.asfortranarray(np.hstack([X[:, 1:], y]))  # as fit's reader gives its blocks
+    condensed = best(lambda: in_fit(table), runs)
+    error = abs(in_fit(table) / theta - 1).max()
     tracemalloc.start()
     pyport.gradientDescent(X, y, zeros, ALPHA, 3)
     extra = tracemalloc.get_traced_memory()[1]

@@ -11,6 +11,7 @@ NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", 
 NUMBERLIKE = re.compile(r"(?i)[-+$]?[.,]?\d[\d.,]*(e[-+]?\d+)?|#?n/?a|nan|null|none|[-+]?inf|[-?]|#\w+[!?]")
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}( \d{3})+([.,]\d+)?")
+_WITH_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([.,'\s])\d{3}(\1\d{3})*([.,]\d+)?")
 _DATE = re.compile(
     r"(\d{1,4}([-/.]) ?\d\d?\2 ?\d{1,4}|\d{4}[-/](\d\d|[QW]\d\d?)|\d\d?/\d{4}|\d\d?:\d\d"
     r"|\d\d?\.?[- ][^\W\d]{3,}\.?,?[- ]\d{2,4})([ T:.,].*|[-+Z][\d:]*)?"
@@ -26,6 +27,12 @@ def split(line: str, separator: str) -> list[str]:
 
 def is_text(cell: str) -> bool:
     return bool(_DATE.fullmatch(cell) or (_NAME.fullmatch(cell) and not NUMBERLIKE.fullmatch(cell)))
+
+
+def complaint(cell: str) -> str:
+    """About a cell that should have held a number."""
+    advice = ". Save the table without thousands separators" if _WITH_THOUSANDS.fullmatch(cell) else ""
+    return f"{cell[:60]!r} is not a number{advice}"
 
 
 def is_data(cells: Sequence[str]) -> bool:

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pyport.errors import PyportError
-from pyport.lesson.fitting import Fit, condensed
+from pyport.lesson.condensing import condense
+from pyport.lesson.fitting import Fit
 from pyport.lesson.parity import octave_answers
 from pyport.lesson.walkthrough import Walkthrough
 from pyport.port import gradientDescent, normalEqn
@@ -18,7 +19,6 @@ from pyport.port.arguments import Array
 _INTERCEPT = r"$\theta_0$, intercept (\$10,000s)"
 _SLOPE = r"$\theta_1$, slope (\$ per person)"
 _COST = r"cost J (\$10,000s, squared)"
-_MOST_POINTS = 20_000
 
 
 def can_show() -> bool:
@@ -68,7 +68,7 @@ def _line(run: Walkthrough) -> Figure:
 
 
 def _cost_grid(run: Walkthrough, intercepts: Array, slopes: Array) -> tuple[Array, Array, Array]:
-    X, y = condensed(run.X, run.y)
+    X, y = condense([np.hstack([run.X[:, 1:], run.y])]).problem()
     grid = np.meshgrid(intercepts, slopes)
     errors = np.stack(grid, axis=-1) @ X.T - y.ravel()
     return grid[0], grid[1], (errors**2).mean(axis=-1) / 2
@@ -130,12 +130,12 @@ def fit_figure(fit: Fit) -> Figure:
     """The data with the fitted line or, for several features, fitted against observed values."""
     figure, panels = plt.subplots(1, 1 + bool(fit.descent), squeeze=False, layout="constrained")
     figure.set_size_inches(11 if fit.descent else 7, 4.6)
-    axes, every = panels[0, 0], -(-len(fit.y) // _MOST_POINTS)
-    fitted = fit.X @ fit.theta
+    axes, features, observed = panels[0, 0], fit.sample[:, :-1], fit.sample[:, -1]
+    fitted = fit.theta[0] + features @ fit.theta[1:, 0]
     single = len(fit.features) == 1
-    x = fit.X[:, 1] if single else fitted.ravel()
-    shown = f"{len(fit.y):,} rows" + (f", 1 in {every} shown" if every > 1 else "")
-    axes.plot(x[::every], fit.y[::every], "x" if len(x) < 1000 else ".", color="tab:red", label=shown)
+    x = features[:, 0] if single else fitted
+    shown = f"{fit.rows:,} rows" + (f", of which {len(x):,} are shown" if len(x) < fit.rows else "")
+    axes.plot(x, observed, "x" if len(x) < 1000 else ".", color="tab:red", label=shown)
     ends = [x.argmin(), x.argmax()]
     axes.plot(x[ends], fitted[ends], label="fitted line" if single else "perfect fit")
     # Column names are the user's text, in which $ is not the start of a formula.

@@ -1,8 +1,7 @@
 """Linear regression on a user's own table."""
 
-import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyport.errors import PyportError
-from pyport.lesson.table import Table, read_table
+from pyport.lesson.condensing import Condensed, condense
+from pyport.lesson.table import Table, open_table
 from pyport.port import computeCost, gradientDescent
 from pyport.port.arguments import Array
 from pyport.result import FORMAT
 
 DEFAULT_ALPHA, DEFAULT_STEPS, MAX_STEPS = 0.01, 1500, 10**8
-_BLOCK = 2048  # rows that one QR keeps in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,8 @@ class Descent:
 class Fit:
     features: list[str]
     target: str
-    X: Array  # with its column of ones
-    y: Array
+    rows: int
+    sample: Array  # evenly spaced rows, with the target last
     theta: Array
     cost: float
     optimum: Array
@@ -64,7 +63,7 @@ class Fit:
         }
         return {
             "format": FORMAT,
-            "rows": len(self.y),
+            "rows": self.rows,
             "features": self.features,
             "target": self.target,
             "theta": self.theta.ravel().tolist(),
@@ -80,7 +79,7 @@ class Fit:
             method = f"{len(self.descent.J_history)} steps of descent with alpha {self.descent.alpha:g}"
         names = ["intercept", *self.features]
         width = max(map(len, names))
-        lines = [f"{self.target}, fitted to {len(self.y)} rows by {method}"]
+        lines = [f"{self.target}, fitted to {self.rows} rows by {method}"]
         lines += [f"  {name:<{width}}  {value: .9g}" for name, value in zip(names, self.theta.flat, strict=True)]
         lines.append(f"Cost: {self.cost:.9g}")
         if self.descent:
@@ -92,42 +91,9 @@ class Fit:
         return "\n".join(lines)
 
 
-def _blocks(y: Array) -> Iterator[slice]:
-    """Working on a few rows at a time makes no copy of a large table."""
-    return (slice(k, k + _BLOCK) for k in range(0, len(y), _BLOCK))
-
-
-def _triangle(blocks: Iterable[Array]) -> Array:
-    """The R of a QR of all the rows."""
-    return np.asarray(np.linalg.qr(np.vstack([np.linalg.qr(block, mode="r") for block in blocks]), mode="r"))
-
-
-def _cost(X: Array, y: Array, theta: Array) -> float:
-    return math.fsum(computeCost(X[rows], y[rows], theta) * (len(y[rows]) / len(y)) for rows in _blocks(y))
-
-
-def _problem(values: Array, column: int) -> tuple[Array, Array]:
-    """X and y. X is made in place: the columns before the target move up, and leave room for the ones."""
-    y = values[:, [column]]
-    for rows in _blocks(y):
-        values[rows, 1 : column + 1] = values[rows, :column]
-    values[:, 0] = 1
-    return values, y
-
-
-def condensed(X: Array, y: Array) -> tuple[Array, Array]:
-    """A problem of at most n + 1 rows with the same cost at every theta, and so the same descent.
-
-    The R of a QR of [X y] keeps the length of X theta - y. Rescaling it makes up for the smaller m.
-    """
-    R = _triangle(np.hstack([X[rows], y[rows]]) for rows in _blocks(y))
-    R *= np.sqrt(len(R) / len(y))
-    return R[:, :-1], R[:, -1:]
-
-
-def descend(X: Array, y: Array, alpha: float | None, iters: int) -> tuple[Array, Descent]:
-    """The descent from zeros, at a cost for each step that does not grow with the number of rows."""
-    X, y = condensed(X, y)
+def descend(table: Condensed, alpha: float | None, iters: int) -> tuple[Array, Descent]:
+    """The descent from zeros. A step takes no longer for a table with more rows."""
+    X, y = table.problem()
     largest = float(2 * len(y) / np.linalg.norm(X, 2) ** 2)
     if alpha is None:
         alpha = DEFAULT_ALPHA if largest > DEFAULT_ALPHA else float(f"{largest / 2:.2g}")
@@ -139,19 +105,7 @@ def descend(X: Array, y: Array, alpha: float | None, iters: int) -> tuple[Array,
     return theta, Descent(alpha, largest, J_history)
 
 
-def _least_squares(X: Array, y: Array) -> tuple[Array, bool]:
-    """The best theta, and whether it is the only one. Centring and scaling keep years and timestamps exact."""
-    mean = X[:, 1:].mean(axis=0)
-    spread = np.ptp(X[:, 1:], axis=0)
-    scale = np.where(spread > 0, spread, np.inf)
-    middle = y.mean()
-    R = _triangle(np.hstack([(X[rows, 1:] - mean) / scale, y[rows] - middle]) for rows in _blocks(y))
-    slopes, _, rank, _ = np.linalg.lstsq(R[:, :-1], R[:, -1:], np.finfo(float).eps * max(len(y), len(mean)))
-    slopes = slopes.ravel() / scale
-    return np.append(middle - mean @ slopes, slopes).reshape(-1, 1), bool(rank == len(slopes))
-
-
-def _column(table: Table, target: str | int | None) -> int:
+def _target_column(table: Table, target: str | int | None) -> int:
     """A number counts the columns of names and dates too."""
     if target is None:
         return len(table.names) - 1
@@ -182,19 +136,27 @@ def fit(
     """Fit the table's last column, or `target`, to the others. With `alpha` or `iters`, do it by descent."""
     if iters is not None and not 0 <= iters <= MAX_STEPS:
         raise PyportError(f"iters must be from 0 to {MAX_STEPS}.")
-    table = read_table(Path(path), decimal)
-    if max(table.values.max(), -table.values.min()) > 1e150:
-        raise PyportError(f"{path} has numbers above 1e150, whose squares overflow. Change their unit.")
-    column = _column(table, target)
-    X, y = _problem(table.values, column)
-    optimum, unique = _least_squares(X, y)
+    with open_table(Path(path), decimal) as table:
+        column = _target_column(table, target)
+        features = [k for k in range(len(table.names)) if k != column]
+        condensed = condense(block[:, [*features, column]] for block in table.blocks)
+    optimum, least_cost, is_unique = condensed.least_squares()
     notes = table.notes
-    if not unique:
+    if not is_unique:
         notes.append("columns are constant or depend on one another, so other values of theta fit as well")
-    least_cost = _cost(X, y, optimum)
     theta, cost, descent = optimum, least_cost, None
     if alpha is not None or iters is not None:
-        theta, descent = descend(X, y, alpha, DEFAULT_STEPS if iters is None else iters)
-        cost = _cost(X, y, theta)
-    features = table.names[:column] + table.names[column + 1 :]
-    return Fit(features, table.names[column], X, y, theta, cost, optimum, least_cost, descent, notes)
+        theta, descent = descend(condensed, alpha, DEFAULT_STEPS if iters is None else iters)
+        cost = computeCost(*condensed.problem(), theta)
+    return Fit(
+        features=[table.names[k] for k in features],
+        target=table.names[column],
+        rows=condensed.rows,
+        sample=condensed.sample,
+        theta=theta,
+        cost=cost,
+        optimum=optimum,
+        least_cost=least_cost,
+        descent=descent,
+        notes=notes,
+    )

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from support import ROOT, command
 
 import pyport
+from pyport.lesson.condensing import condense
 from pyport.lesson.fitting import descend
 
 CITIES = ROOT / "data/ex1data1.txt"
@@ -44,7 +45,7 @@ def fit(tmp_path):
 )
 def test_tables_as_people_save_them(fit, text):
     result = fit(text)
-    assert len(result.y) == 3
+    assert result.rows == 3
     assert_allclose(result.theta.ravel(), [1, 2])
 
 
@@ -56,7 +57,9 @@ def test_tables_as_people_save_them(fit, text):
         ("x,y\n1,\n2,3\n3,4\n", "line 2 is neither a header nor a whole row"),
         ("x,y\nNA,NA\n2,3\n3,4\n", "line 2 is neither"),
         ("1,2,3\n2,3\n3,4,5\n", "line 2 has values in columns 1, 2, but line 1"),
-        ("a,b,c\n1,,3\n2,3,4\n", "line 3 has values"),
+        ("a,b,c\n1,,3\n2,3,4\n", "line 2 has no value under 'b'"),
+        ('x,y\n1,2\n"1,530.25",3\n', "line 3, column 1: .* without thousands separators"),
+        ("1,2\n2,1e200\n", "line 2 has a number above"),
         ("1,2\n2,nan\n", "line 2, column 2"),
         ("1,2\n2,3\nTotal,5\n", "line 3, column 1"),
         ("x;y\n1,234;4\n2,500;5\n", "line 2: '1,234' may hold a decimal mark or a thousands separator"),
@@ -116,18 +119,35 @@ def test_a_targets_number_counts_the_columns_that_are_left_out(fit):
 
 
 def test_memory_stays_within_a_few_copies_of_the_file(fit):
-    content = "".join(f"{k / 977:.4f},{1 + 2 * round(k / 977, 4):.4f}\n" for k in range(10_000)).encode() * 25
+    content = b"0,1\n1,3\n4,9\n" * 100_000  # as doubles, it would be four times as large
     tracemalloc.start()
     try:
         result = fit(content)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert len(result.y) == 250_000
+    assert result.rows == 300_000
     assert_allclose(result.theta.ravel(), [1, 2])
     assert peak < 5 * len(content)
-    with pytest.raises(pyport.PyportError, match="line 250001, column 2: 'x'"):
-        fit(content + b"1,x\n")
+
+
+def test_a_table_that_is_read_in_several_blocks(fit):
+    content = ",x,y\n" + "".join(f"{k},{k / 4},{1 + k / 2}\n" for k in range(60_000))
+    result = fit(content)
+    assert_allclose(result.theta.ravel(), [1, 2])
+    assert result.sample[:, 0].tolist() == [k / 4 for k in range(0, 60_000, 2)]
+    with pytest.raises(pyport.PyportError, match="line 60002, column 3: 'x'"):
+        fit(content + "60000,1,x\n")
+
+
+@given(st.integers(8, 5000), st.integers(1, 5), st.integers(0, 2**32))
+def test_the_optimum_is_octaves(octave, m, n, seed):
+    table = np.random.default_rng(seed).normal(3, 2, size=(m, n + 1))
+    X, y = np.column_stack([np.ones(m), table[:, :-1]]), table[:, -1]
+    theta, cost, is_unique = condense(np.array_split(table, 7)).least_squares()
+    assert is_unique
+    assert_allclose(theta, octave.call("mldivide", X, y), rtol=0, atol=1e-12 * abs(theta).max())
+    assert cost == pytest.approx(octave.call("computeCost", X, y, theta).item(), rel=1e-12)
 
 
 @pytest.mark.parametrize("target", ["Y", "y", "1", 1])
@@ -156,11 +176,11 @@ def test_command(tmp_path):
     assert "0.024324" in diverging.stderr
 
 
-@given(st.integers(1, 5000), st.integers(1, 6), st.integers(0, 2**32))
+@given(st.integers(1, 5000), st.integers(2, 6), st.integers(0, 2**32))
 def test_the_condensed_descent_is_octaves(octave, m, n, seed):
     random = np.random.default_rng(seed)
-    X, y = random.normal(size=(m, n)), random.normal(size=(m, 1))
-    theta, descent = descend(X, y, 0.01, 30)
+    X, y = np.column_stack([np.ones(m), random.normal(size=(m, n - 1))]), random.normal(size=(m, 1))
+    theta, descent = descend(condense([np.hstack([X[:, 1:], y])]), 0.01, 30)
     expected = octave.call("gradientDescent", X, y, np.zeros(n), 0.01, 30)
     assert_allclose(theta, expected[0], rtol=0, atol=1e-12 * abs(expected[0]).max())
     assert_allclose(descent.J_history, expected[1], rtol=1e-12)
