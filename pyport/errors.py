@@ -17,6 +17,10 @@ class CutShort(PyportError):
         self.replies = replies or []  # those that it had given by then
 
 
+class OutOfTime(CutShort):
+    """It stopped in code that was given a time limit of its own, because it might never end."""
+
+
 class Interrupted(PyportError):
     """The machine, and not the hand-in, stopped a run."""
 

@@ -15,7 +15,7 @@ from pyport.errors import PyportError
 from pyport.guest.wire import Cell, Handle, unpack
 
 MARK = "@pyport "
-HURRY = "pyport_reply('hurry');"  # what follows is made up, and may never end
+TIME_LIMIT = "limit "  # begins the reply that `within` makes
 _HELPERS = Path(__file__).parent / "m"
 # Calls that draw or wait for a person do nothing instead.
 _SILENCED = """axis bar box cla clc clf close colorbar colormap contour contourf drawnow figure gca gcf grid hist
@@ -88,6 +88,11 @@ def call(function: str, nout: int, arguments: str = "pyport_args") -> str:
 def guarded(code: str) -> str:
     """Code that replies with its error, if it has one, and stops there."""
     return f"try, eval({quote(code)}); catch pyport_e, pyport_reply(pyport_failure(pyport_e)); return; end\n"
+
+
+def within(seconds: float) -> str:
+    """Put this before code that may never end. All that follows shares about so many CPU seconds."""
+    return f"pyport_reply('{TIME_LIMIT}{seconds}');"
 
 
 def outputs(reply: str, names: Sequence[str] = ()) -> list[Any]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pyport.bridge import mfile, protocol
-from pyport.errors import PyportError
+from pyport.errors import OutOfTime, PyportError
 from pyport.examining import storing
 from pyport.examining.inquiry import Inquiry, meaning_of
 from pyport.exercise import answers, probing
@@ -69,9 +69,13 @@ def _ask(exercise: Exercise, engine: answers.Engine, seconds: float) -> Exercise
     varied = [(inquiry, question) for _, inquiry, question in sorted(turns, key=lambda turn: turn[0])]
     if varied or any(question.modes for _, question in given):
         code = [probing.opening(exercise), *(inquiry.code(question) for inquiry, question in given)]
-        code += [protocol.HURRY, f"pyport_deadline = cputime() + {seconds};"]
+        # No case is begun after the deadline, and the last one has a second more.
+        code += [protocol.within(seconds + 1), f"pyport_deadline = cputime() + {seconds};"]
         code += [f"if cputime() < pyport_deadline\n{inquiry.code(question)}\nend" for inquiry, question in varied]
-        replies = iter(engine(probing.watched(exercise.sources), exercise.data, "\n".join(code)))
+        try:
+            replies = iter(engine(probing.watched(exercise.sources), exercise.data, "\n".join(code)))
+        except OutOfTime as stop:  # the original is not made for some varied argument
+            replies = iter(stop.replies)
         for inquiry, question in (*given, *varied):
             inquiry.hear(question, replies)
     return replace(exercise, functions=tuple(inquiry.examined() for inquiry in inquiries))

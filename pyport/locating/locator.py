@@ -10,7 +10,7 @@ from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.bench import Bench
 from pyport.adapting.evidence import Evidence
 from pyport.adapting.trial import Trial
-from pyport.bridge import mfile
+from pyport.bridge import mfile, protocol
 from pyport.errors import CutShort, Interrupted
 from pyport.locating import cause, charging, following, fresh, own_run, passages, sites
 from pyport.locating.cause import NO_TRACE, Cause, Suspicion
@@ -175,7 +175,7 @@ class Locator:
     def _octave(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
         """The replies that come in time. If not all do, the search has that much less time."""
         try:
-            return self.runner.replies(sources, files, code, _SECONDS_IN_OCTAVE)
+            return self.runner.replies(sources, files, protocol.within(_SECONDS_IN_OCTAVE) + code)
         except CutShort as stop:
             self.seconds_left = max(self.seconds_left - _SECONDS_IN_OCTAVE, _LEAST_SECONDS)
             return stop.replies

@@ -220,10 +220,8 @@ class Runner(Protocol):
 
     def open(self, code: Code) -> Session: ...
 
-    def replies(
-        self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str, in_all: float | None = None
-    ) -> list[str]:
+    def replies(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
         """Run protocol code in Octave, beside these .m sources and data files. No session may be running.
 
-        It raises CutShort if a reply is late, or once they have taken about `in_all` CPU seconds together.
+        It raises CutShort if a reply is late. After `protocol.within`, that is an OutOfTime.
         """

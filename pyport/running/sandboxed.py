@@ -26,9 +26,7 @@ class SandboxRunner:
 
         return OctaveSession(self.sandbox, code)
 
-    def replies(
-        self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str, in_all: float | None = None
-    ) -> list[str]:
+    def replies(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
         from pyport.running import reference
 
-        return reference.replies(self.sandbox, sources, files, code, in_all)
+        return reference.replies(self.sandbox, sources, files, code)

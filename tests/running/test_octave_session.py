@@ -10,7 +10,7 @@ from support import ROOT
 
 from pyport.bridge import protocol
 from pyport.bridge.locate import OctaveUnusable
-from pyport.errors import Interrupted, PyportError
+from pyport.errors import Interrupted, OutOfTime, PyportError
 from pyport.handin import octave
 from pyport.handin.files import HandIn
 from pyport.running.model import Call, Dial, Rerun, Setting
@@ -318,3 +318,10 @@ def test_a_reference(sandbox):
     assert protocol.outputs(replies(sandbox, {"twice": TWICE}, {"n.txt": b"21"}, code)[0]) == [42]
     with pytest.raises(PyportError, match="it ended the process"):
         replies(sandbox, {}, {}, "exit")
+
+
+def test_code_that_may_never_end_keeps_the_replies_that_came_in_time(sandbox):
+    code = f"{protocol.call('@abs', 1, '{-1}')} {protocol.within(0.2)} {protocol.call('@abs', 1, '{-2}')} while 1, end"
+    with pytest.raises(OutOfTime) as stop:
+        replies(sandbox, {}, {}, code)
+    assert [protocol.outputs(reply) for reply in stop.value.replies] == [[1], [2]]

@@ -27,9 +27,7 @@ class LiveRunner:
         assert isinstance(code, LiveCode)
         return PythonSession(_Host(code, self.limits), code)
 
-    def replies(
-        self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str, in_all: float | None = None
-    ) -> list[str]:
+    def replies(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
         raise PyportError("No Octave is started for live functions.")
 
 
