@@ -22,13 +22,20 @@ def one_line(text: str) -> str:
     return inert(text).replace("\n", "\\n").replace("\t", " ")
 
 
+def _wrapped(text: str) -> list[str]:
+    """No line ends within short quoted code. A NUL stands in for its spaces meanwhile, since inert text has none."""
+    joined = re.sub(r"`[^`]*`", lambda code: code[0].replace(" ", "\0") if len(code[0]) < 60 else code[0], text)
+    lines = textwrap.wrap(joined, _WIDTH - 2, break_long_words=False, break_on_hyphens=False)
+    return [line.replace("\0", " ") for line in lines]
+
+
 def finding_text(finding: Finding) -> str:
     place = str(finding.place) + _LOCATED.get(finding.located or "", "")
     heading = " ".join(filter(None, ("note:" * finding.note, finding.code, place and f"({place})")))
-    first, *trace = inert(finding.message).split("\n")
+    first, *frames = inert(finding.message).split("\n")
+    lines = _wrapped(first) + frames
     if finding.parting and finding.parting.sentence not in finding.message:
-        first += f" {inert(finding.parting.sentence)}"
-    lines = textwrap.wrap(first, _WIDTH - 2, break_long_words=False, break_on_hyphens=False) + trace
+        lines += _wrapped(f"Trace: {inert(finding.parting.sentence)}")
     for change in finding.fix:
         lines.append(one_line(f"Edit at {change.place}:"))
         lines += [

@@ -26,7 +26,7 @@ def with_code(result: Result, exercise: Exercise, code: Code) -> Result:
         originals = []
     else:
         excerpts = _distinct([*_judged(result.used, code), *_around_findings(result, code)], code)
-        originals = list(_originals(result, exercise))
+        originals = [*_originals(result, exercise), *_of_script(result, exercise)]
     labelled = [replace(each, label=code.labels.get((each.place.file or "", each.place.cell), "")) for each in excerpts]
     return replace(result, excerpts=labelled, originals=originals)
 
@@ -107,3 +107,12 @@ def _originals(result: Result, exercise: Exercise) -> Iterator[Excerpt]:
         source = exercise.sources[name]
         last = max((each.last_line for each in mfile.signatures(source)), default=None)
         yield Excerpt(Place(f"{name}.m", None, 1), source.split("\n")[:last], owners[name])
+
+
+def _of_script(result: Result, exercise: Exercise) -> Iterator[Excerpt]:
+    """The lines of the original script from which the port parts, with a few around them."""
+    places = [each.parting.original for each in result.findings if each.parting and each.parting.original]
+    script = None if exercise.withheld else exercise.script
+    if script and (lines := [place.line for place in places if place.file == script.file and place.line]):
+        first = max(min(lines) - _AROUND, 1)
+        yield Excerpt(Place(script.file, None, first), script.source.split("\n")[first - 1 : max(lines) + _AROUND])

@@ -60,6 +60,14 @@ def test_the_lines_that_part_stand_side_by_side_with_their_values(page, tmp_path
     assert page.get_attribute(":target", "id") == "finding-1"
 
 
+def test_a_script_stands_beside_its_port(page, tmp_path):
+    shown(page, tmp_path, pyport.compare(ROOT / "examples/ex2/ex2.m", ROOT / "examples/ex2/ex2.py"))
+    assert "sigma = std(data(:, 1:2));" in page.inner_text(".original .fault")
+    assert "sigma = data[:, :2].std(axis=0)" in page.inner_text(".yours .fault")
+    assert fits_a_phone(page)
+    assert page.locator("#comparison td", has_text="0.907655").bounding_box()["width"] > 200, "or numbers break in two"
+
+
 def test_a_notebooks_helpers_and_top_level_lines_are_shown(page, tmp_path, check):
     helper = 'def misses(X, y, theta):\n    """Errors,\n    if any."""\n    return X @ theta - y  # ' + "long " * 60
     unused = "UNUSED = 3\nHALF = 0.25"
