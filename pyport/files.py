@@ -1,9 +1,17 @@
-"""Writing files so that a reader never sees half of one."""
+"""Reading a file of limited size, and writing one so that a reader never sees half of it."""
 
 import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
+
+from pyport.errors import PyportError
+
+
+def read_limited(path: Path, megabytes: int) -> bytes:
+    if path.stat().st_size > megabytes * 10**6:
+        raise PyportError(f"{path} is larger than the limit of {megabytes} MB.")
+    return path.read_bytes()
 
 
 def write_atomically(path: Path, content: bytes) -> None:

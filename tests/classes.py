@@ -6,7 +6,7 @@ import zipfile
 
 from support import write, zipped
 
-from pyport.classroom.download import opened
+from pyport.classroom.downloads.opening import opened
 from pyport.classroom.student import Hints
 
 

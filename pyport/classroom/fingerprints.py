@@ -5,7 +5,7 @@ import os
 import zlib
 
 from pyport.bridge.locate import find_octave
-from pyport.classroom.contents import is_work
+from pyport.classroom.downloads.contents import is_work
 from pyport.classroom.marking import Marker
 from pyport.classroom.student import Student
 from pyport.exercise import answers, hiding

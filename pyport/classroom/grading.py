@@ -5,12 +5,12 @@ from datetime import date
 from pathlib import Path
 
 from pyport.checking import PathLike, settings
-from pyport.classroom.download import zip_stamp
+from pyport.classroom.downloads.opening import zip_stamp
 from pyport.classroom.marking import Marker
+from pyport.classroom.output.store import Store
 from pyport.classroom.plan import Request, planned
 from pyport.classroom.publishing import publish
 from pyport.classroom.run import Run
-from pyport.classroom.store import Store
 from pyport.errors import PyportError
 from pyport.preparation import with_answers
 from pyport.report.summary import Grades

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
 
-from pyport.classroom.contents import letters
-from pyport.classroom.roster import Roster
-from pyport.classroom.student import Label, Student
+from pyport.classroom.downloads.contents import letters
+from pyport.classroom.downloads.roster import Roster
+from pyport.classroom.student import Student
 from pyport.errors import PyportError
 from pyport.handin.files import composed
-from pyport.report.gradebook import Book, Record, label_of, shown
+from pyport.report.gradebook import Book, Label, Record, label_of, shown
 
 _NAMELESS = re.compile(r"anon_\w{5}|submission_\d+")
 _Item = TypeVar("_Item")

@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pyport.checking import PathLike
-from pyport.classroom import scoring
-from pyport.classroom.decisions import Decisions, read_decisions
-from pyport.classroom.download import opened
-from pyport.classroom.earlier import read_earlier, stamp
-from pyport.classroom.lateness import LateRule, late_rule
+from pyport.classroom.downloads.opening import opened
 from pyport.classroom.matching import match
-from pyport.classroom.participants import Participants, find_participants
-from pyport.classroom.store import Store
-from pyport.classroom.student import Hints, Label, Student
-from pyport.classroom.worksheet import read_worksheet
+from pyport.classroom.output import consistency
+from pyport.classroom.output.earlier import read_earlier, stamp
+from pyport.classroom.output.store import Store
+from pyport.classroom.scores.decisions import Decisions, read_decisions
+from pyport.classroom.scores.lateness import LateRule, late_rule
+from pyport.classroom.student import Hints, Student
+from pyport.classroom.uploads.participants import Participants, find_participants
+from pyport.classroom.uploads.worksheet import read_worksheet
 from pyport.errors import PyportError
 from pyport.exercise.model import Exercise
 from pyport.preparation import chosen_exercise
-from pyport.report.gradebook import Book, Record, label_of
+from pyport.report.gradebook import Book, Label, Record, label_of
 
 
 @dataclass(frozen=True)
@@ -98,9 +98,9 @@ def _exercise(request: Request, earlier: Book | None, kept: list[Record]) -> tup
     """The exercise, with the class's points if only some of the class is here and no points are given."""
     exercise, notes = chosen_exercise(request.exercise, request.seed, request.points), []
     if earlier:
-        scoring.require_same_exercise(exercise, earlier, kept)
+        consistency.require_same_exercise(exercise, earlier, kept)
         if kept and not request.points and earlier.points and earlier.points != exercise.points:
             exercise = chosen_exercise(request.exercise, request.seed, earlier.points)
-            notes.append(f"The points are the class's: {scoring.points_text(earlier.points)}.")
-        scoring.require_same_points(exercise.points, earlier, kept)
+            notes.append(f"The points are the class's: {consistency.points_text(earlier.points)}.")
+        consistency.require_same_points(exercise.points, earlier, kept)
     return exercise, notes

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
-from pyport.classroom import decisions_file, returning
 from pyport.classroom.copies import copies
-from pyport.classroom.earlier import OWN_COPY
-from pyport.classroom.imports import prepare_import
+from pyport.classroom.output.earlier import OWN_COPY
+from pyport.classroom.output.store import Store
 from pyport.classroom.plan import Plan
 from pyport.classroom.run import page_name
-from pyport.classroom.settling import settled
-from pyport.classroom.store import Store
+from pyport.classroom.scores import decisions_file
+from pyport.classroom.scores.settling import settled
+from pyport.classroom.uploads import feedback_zip
+from pyport.classroom.uploads.import_file import prepare_import
 from pyport.report import gradebook, overview, pages
-from pyport.report.gradebook import Book, Record, label_of, outdated, score_text, shown
+from pyport.report.gradebook import Book, Label, Record, label_of, outdated, score_text, shown
 from pyport.report.summary import Grades, listed
 
 _FEEDBACK, _FEEDBACK_OF_SOME = "feedback-upload.zip", "feedback-upload-partial.zip"
@@ -39,7 +40,7 @@ def publish(plan: Plan, judged: list[Record], checked: int, store: Store) -> Gra
         store.write("junit.xml", gradebook.junit(records, book.title)),
     ]
     store.remove_except({*written, *(record["feedback"] for record in records)})
-    returning.forget_others(records, store.folder)
+    feedback_zip.forget_others(records, store.folder)
 
     notes = [*plan.notes, *_changes(before, records, plan.dropped), *_on_decisions(records), *advice]
     if store.memory.was_damaged:
@@ -74,11 +75,11 @@ def _write_uploads(plan: Plan, book: Book, store: Store) -> tuple[list[str], lis
     written, advice = [store.write(name, content) for name, content in upload.files.items()], upload.advice
     if doubts := sorted(map(shown, plan.decisions.in_doubt)):
         advice.append(f"The files to upload leave out {listed(doubts)}, until decisions.csv is put right.")
-    name, left_out = returning.write_zip(_FEEDBACK, book, plan.decisions.in_doubt, store)
+    name, left_out = feedback_zip.write_zip(_FEEDBACK, book, plan.decisions.in_doubt, store)
     written, advice = [*written, *filter(None, [name])], advice + left_out
     if book.system == "canvas" and plan.book.records:
         absent = set(map(label_of, plan.book.records))
-        if name := returning.write_zip(_FEEDBACK_OF_SOME, book, plan.decisions.in_doubt | absent, store)[0]:
+        if name := feedback_zip.write_zip(_FEEDBACK_OF_SOME, book, plan.decisions.in_doubt | absent, store)[0]:
             written.append(name)
             advice.append(f"{name} holds only this run's students, since Canvas adds a comment at every upload.")
     return written, advice
@@ -104,7 +105,7 @@ def _on_decisions(records: list[Record]) -> list[str]:
     return notes
 
 
-def _changes(before: dict[tuple[str, str], Record], records: list[Record], dropped: list[Record]) -> list[str]:
+def _changes(before: dict[Label, Record], records: list[Record], dropped: list[Record]) -> list[str]:
     """How the class differs from the last run's."""
     if not (before or dropped):
         return []

@@ -6,17 +6,18 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from pyport.classroom import fingerprints, returning
+from pyport.classroom import fingerprints
 from pyport.classroom.crew import Crew, hired
 from pyport.classroom.marking import Marker, Paper
-from pyport.classroom.store import Store
-from pyport.classroom.student import Label, Student
+from pyport.classroom.output.store import Store
+from pyport.classroom.student import Student
+from pyport.classroom.uploads import feedback_zip
 from pyport.handin.files import HandIn, composed, gather
-from pyport.report.gradebook import Record
+from pyport.report.gradebook import Label, Record
 from pyport.sandbox.host import Sandbox
 
 # A fault of the machine or of pyport says nothing about the hand-in, so the next run must try again.
-_PASSING_FAULTS = ("interrupted", "internal-error")
+_TEMPORARY_FAULTS = ("interrupted", "internal-error")
 
 
 class Run:
@@ -66,8 +67,8 @@ class Run:
             **({"handed_in": student.handed_in.isoformat()} if student.handed_in else {}),
             **({"team": student.team} if student.team else {}),
         }
-        record |= returning.address(student, handin, record, before, self._store)
-        if not any(finding["code"] in _PASSING_FAULTS for finding in record["findings"]):
+        record |= feedback_zip.address(student, handin, record, before, self._store)
+        if not any(finding["code"] in _TEMPORARY_FAULTS for finding in record["findings"]):
             fingerprint = fingerprints.of_result(self._basis, student, handin, work)
             shortcut = fingerprints.of_place(self._basis, student, self._zip_stamp)
             self._store.memory.remember(page, fingerprint, shortcut, record)

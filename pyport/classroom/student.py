@@ -6,9 +6,7 @@ from datetime import datetime
 
 from pyport.errors import PyportError
 from pyport.handin.files import Entry
-
-# A name and an id. No two students of a class have the same pair.
-Label = tuple[str, str]
+from pyport.report.gradebook import Label
 
 
 @dataclass(slots=True)

@@ -11,6 +11,7 @@ from pyport.bridge.session import Octave
 from pyport.exercise import answers
 from pyport.exercise.model import Exercise
 from pyport.exercises.ex1.definition import parity_exercise
+from pyport.report.text import aligned
 from pyport.result import FORMAT
 from pyport.values.comparison import agrees, worst_error
 from pyport.values.tolerance import Tolerance
@@ -54,10 +55,8 @@ class Parity:
             )
             for row in self.rows
         ]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in table]
         verdict = "matches" if self.passed else "does NOT match"
-        return "\n".join([*lines, "", f"The port {verdict} {self.answered_by}, within {TOLERANCE.rtol:g} relative."])
+        return f"{aligned(table)}\n\nThe port {verdict} {self.answered_by}, within {TOLERANCE.rtol:g} relative."
 
 
 def octave_answers() -> Exercise:

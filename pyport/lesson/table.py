@@ -13,11 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from pyport.errors import PyportError
+from pyport.files import read_limited
 from pyport.lesson.cells import NUMBER, NUMBERLIKE, Layout, Line, complaint, is_data, is_text, layout_of, split
 from pyport.lesson.rows import RowReader, decimal_mark
 from pyport.port.arguments import Array
 
-MAX_BYTES = 500_000_000
+_MAX_MEGABYTES = 500
 _FILLER = ' \t,;|"\N{NO-BREAK SPACE}\x1a'
 _COMMENTS = ("# ", "%")
 _HEAD = 1000  # lines, among which the numbers must begin
@@ -36,9 +37,7 @@ class Table:
 @contextlib.contextmanager
 def open_table(path: Path, decimal: str | None = None) -> Iterator[Table]:
     """Take its blocks within the `with`, which turns a damaged line into an error that names the file."""
-    if path.stat().st_size > MAX_BYTES:
-        raise PyportError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB.")
-    content = path.read_bytes()
+    content = read_limited(path, _MAX_MEGABYTES)
     if b"\0" in content:
         raise PyportError(f"{path} is not UTF-8 text (a workbook, or UTF-16?). Save it as CSV UTF-8.")
     try:

@@ -13,13 +13,12 @@ from typing import Any
 from pyport.report.explaining import for_student, meaning
 from pyport.report.gradebook import Record
 from pyport.report.scores import score_sentences, verdict_meaning
-from pyport.report.text import inert, one_line
+from pyport.report.text import WIDTH, inert, one_line
 from pyport.result import Finding, Place
 
 _COMMENT_MARKS = {".py": "# ", ".m": "% ", ".txt": "", ".md": "    "}
 _PAGE_CARRIERS = (".html", ".htm", ".zip")
 _LARGEST_WITH_OUTPUTS = 100_000  # bytes of a notebook
-_WIDTH = 100
 # Python looks for an encoding in the first two lines, so nobody else's text may stand there.
 _HEADING = ("Feedback on your hand-in", "=" * 24)
 _FIRST_LINES = re.compile(rb"(?:(?:[ \t\r]*(?:#.*)?\n)?[ \t]*#.*coding[:=].*\n|#!.*\n)?")
@@ -129,6 +128,6 @@ def _letter(record: Record, source_of: Callable[[int | None], str]) -> list[str]
 def _wrapped(text: str, indent: str = "") -> list[str]:
     lines = []
     for line in inert(text).split("\n"):
-        fits = len(line) <= _WIDTH
-        lines += [line] if fits else textwrap.wrap(line, _WIDTH, break_long_words=False, break_on_hyphens=False)
+        fits = len(line) <= WIDTH
+        lines += [line] if fits else textwrap.wrap(line, WIDTH, break_long_words=False, break_on_hyphens=False)
     return [indent + line for line in lines]

@@ -8,9 +8,8 @@ from pyport.findings import CATALOGUE
 from pyport.findings.entry import Entry
 from pyport.findings.notes import DIFFERENCES, REMARKS
 from pyport.report import guide
+from pyport.report.text import WIDTH
 from pyport.result import Finding
-
-_WIDTH = 100
 
 
 def _entry(code: str) -> Entry | None:
@@ -52,7 +51,7 @@ def explanation(code: str) -> str:
         hint = f"Did you mean {near[0]}?" if near else "`pyport explain` lists them."
         raise PyportError(f"No finding has the code {code!r}. {hint}")
     remark = "This is a note, which costs no points." if code in DIFFERENCES or code in REMARKS else entry.step
-    opening = textwrap.fill(f"{code}: {entry.summary}. {remark}", _WIDTH, break_on_hyphens=False)
+    opening = textwrap.fill(f"{code}: {entry.summary}. {remark}", WIDTH, break_on_hyphens=False)
     return f"{opening}\n\n{sections[entry.guide].text}" if entry.guide else opening
 
 

@@ -14,6 +14,7 @@ from pyport.result import FORMAT, PASSING
 
 # A result's JSON, with the fields student, id, late and feedback, and others that docs/grading.md lists.
 Record = dict[str, Any]
+Label = tuple[str, str]  # a name and an id. No two students of a class have the same pair
 GRADES_HEADER = ("student", "id", "late", "verdict", "score", "findings", "checked_score", "late_penalty", "comment")
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
@@ -37,17 +38,21 @@ class Book:
         return float(self.records[0]["max_score"])
 
 
-def label_of(record: Record) -> tuple[str, str]:
+def label_of(record: Record) -> Label:
     return record["student"], record["id"]
 
 
-def shown(label: tuple[str, str]) -> str:
+def shown(label: Label) -> str:
     name, id_ = label
     return f"{name} ({id_})" if id_ else name
 
 
 def mistakes(record: Record) -> list[str]:
     return list(dict.fromkeys(finding["code"] for finding in record["findings"] if not finding["note"]))
+
+
+def notes(record: Record) -> list[str]:
+    return list(dict.fromkeys(finding["code"] for finding in record["findings"] if finding["note"]))
 
 
 def is_decided(record: Record) -> bool:

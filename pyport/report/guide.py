@@ -5,9 +5,9 @@ import re
 import textwrap
 from dataclasses import dataclass
 
+from pyport.report.text import WIDTH, aligned
 from pyport.resources import GUIDE
 
-_WIDTH = 100
 _EXAMPLES = "the-differences-that-bite"  # the section that sets the variables which the examples use
 
 
@@ -53,11 +53,10 @@ def _plain(block: str) -> str:
     if block.startswith("```"):
         return textwrap.indent("\n".join(block.split("\n")[1:-1]), "    ")
     if not block.startswith("|"):
-        return block if block.startswith("- ") else textwrap.fill(block, _WIDTH, break_on_hyphens=False)
+        return block if block.startswith("- ") else textwrap.fill(block, WIDTH, break_on_hyphens=False)
     rows = [
         [cell.strip(" `").replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", row)[1:-1]]
         for row in block.split("\n")
     ]
     del rows[1]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return aligned(rows, "  ")

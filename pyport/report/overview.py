@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pyport.findings import CATALOGUE
 from pyport.findings.obstacles import OBSTACLES
 from pyport.report.explaining import meaning, without_step
-from pyport.report.gradebook import Book, Record, is_decided, mistakes, outdated
+from pyport.report.gradebook import Book, Record, is_decided, mistakes, notes, outdated
 from pyport.report.pages import template
 from pyport.result import MEANINGS
 
@@ -26,7 +26,7 @@ def render(book: Book, bad_rows: Sequence[str], advice: Sequence[str], copies: S
         records=sorted(records, key=lambda record: _URGENCY[record["verdict"]]),
         counts=Counter(record["verdict"] for record in records),
         common=Counter(code for record in records for code in _counted(record)).most_common(),
-        common_notes=Counter(code for record in records for code in _notes(record)).most_common(),
+        common_notes=Counter(code for record in records for code in notes(record)).most_common(),
         waiting=sorted(waiting.items(), key=lambda item: -len(item[1])),
         doubtful=[record for record in records if outdated(record)],
         bad_rows=bad_rows,
@@ -34,7 +34,7 @@ def render(book: Book, bad_rows: Sequence[str], advice: Sequence[str], copies: S
         copies=copies,
         urgency=_URGENCY,
         counted=_counted,
-        notes=_notes,
+        notes=notes,
         meaning=meaning,
         step=lambda code: CATALOGUE[code].step if code in CATALOGUE else "",
         without_step=without_step,
@@ -51,7 +51,3 @@ def _reasons(record: Record) -> list[Record]:
 def _counted(record: Record) -> list[str]:
     """Its mistakes, without the reasons for being unchecked."""
     return [code for code in mistakes(record) if code not in OBSTACLES]
-
-
-def _notes(record: Record) -> list[str]:
-    return list(dict.fromkeys(finding["code"] for finding in record["findings"] if finding["note"]))

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pyport.findings import guide_of
 from pyport.result import MEANINGS, Finding, Place, Result, Row
 
-_WIDTH, _WIDEST_NAME = 100, 28
+WIDTH = 100  # of all text that is wrapped
+_WIDEST_NAME = 28
 _LOCATED = {"proved": "; proved by an edit", "traced": "; traced, not proved", "result": "; only where it shows"}
 # Control characters, which move the cursor or change colours, and those that reverse the text.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -22,10 +23,16 @@ def one_line(text: str) -> str:
     return inert(text).replace("\n", "\\n").replace("\t", " ")
 
 
+def aligned(rows: Sequence[Sequence[str]], indent: str = "") -> str:
+    """A table, with each column as wide as its longest cell."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(one_line(indent + "  ".join(map(str.ljust, row, widths)).rstrip()) for row in rows)
+
+
 def _wrapped(text: str) -> list[str]:
     """No line ends within short quoted code. A NUL stands in for its spaces meanwhile, since inert text has none."""
     joined = re.sub(r"`[^`]*`", lambda code: code[0].replace(" ", "\0") if len(code[0]) < 60 else code[0], text)
-    lines = textwrap.wrap(joined, _WIDTH - 2, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(joined, WIDTH - 2, break_long_words=False, break_on_hyphens=False)
     return [line.replace("\0", " ") for line in lines]
 
 
@@ -61,8 +68,7 @@ def _table(rows: Sequence[Row]) -> str:
         (row.status, cell(row, row.original, row.original_place), cell(row, row.port, row.port_place), row.detail)
         for row in rows
     ]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join(one_line("  " + "  ".join(map(str.ljust, line, widths)).rstrip()) for line in table)
+    return aligned(table, "  ")
 
 
 def render(result: Result) -> str:

@@ -10,7 +10,7 @@ from classes import rows, snapshot
 from support import RIGHT, WRONG, command, write
 
 import pyport
-from pyport.classroom.decisions import Decision, read_decisions
+from pyport.classroom.scores.decisions import Decision, read_decisions
 
 POINTS = {"cost": 4, "theta": 4, "history": 2}
 CANVAS = {"examplea_11_901_ex1.py": RIGHT, "exampleb_12_902_ex1.py": WRONG, "examplec_13_903_ex1.pdf": "%PDF 1"}

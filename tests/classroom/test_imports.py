@@ -8,7 +8,7 @@ from classes import rows
 from support import RIGHT, WRONG, write
 
 import pyport
-from pyport.classroom.worksheet import read_worksheet
+from pyport.classroom.uploads.worksheet import read_worksheet
 
 POINTS = {"cost": 4, "theta": 3.5, "history": 2.5}
 STUDENTS = {

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from pyport.classroom.decisions import Decisions
-from pyport.classroom.lateness import LateRule
+from pyport.classroom.scores.decisions import Decisions
+from pyport.classroom.scores.lateness import LateRule
 from pyport.report.gradebook import Record, label_of, score_text
 
 _ADDED = ("checked_score", "penalty", "decision")

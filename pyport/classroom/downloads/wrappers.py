@@ -7,9 +7,9 @@ from collections import Counter
 from dataclasses import replace
 from itertools import islice
 
-from pyport.classroom import contents
+from pyport.classroom.downloads import contents
+from pyport.classroom.downloads.systems import folder
 from pyport.classroom.student import Ambiguous, Hints
-from pyport.classroom.systems import folder
 from pyport.errors import PyportError
 from pyport.handin.files import MB, UNREADABLE, Entry, is_debris, zip_entries
 

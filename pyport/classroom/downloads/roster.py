@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pyport.classroom import SYSTEMS, contents, wrappers
+from pyport.classroom import SYSTEMS
+from pyport.classroom.downloads import contents, wrappers
+from pyport.classroom.downloads.systems import READERS, folder, gradescope
 from pyport.classroom.student import Ambiguous, Hints, Reading, Student
-from pyport.classroom.systems import READERS, folder, gradescope
 from pyport.errors import PyportError
 from pyport.handin.files import Entry, composed, is_litter, leaves
 

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Self
 
-from pyport.classroom.memory import Memory
+from pyport.classroom.output.memory import Memory
 from pyport.files import write_atomically
 from pyport.handin.files import leaves
 

@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from pyport.classroom.matching import plain
-from pyport.classroom.student import Label
 from pyport.handin.files import composed
-from pyport.report.gradebook import cell, shown
+from pyport.report.gradebook import Label, cell, shown
 
 _ROUNDED = re.compile(r"(?i)\d([.,]\d+)?e\+?\d{1,2}")  # Excel saves a long id as 1.23457E+11
 

@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from pyport.classroom.participants import Participants
-from pyport.classroom.student import Label
+from pyport.classroom.uploads.participants import Participants
 from pyport.report import gradebook
-from pyport.report.gradebook import Book, Record, label_of, score_text, shown
+from pyport.report.gradebook import Book, Label, Record, label_of, score_text, shown
 from pyport.report.scores import adjustment
 from pyport.report.summary import listed
 from pyport.report.text import inert

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
 
-from pyport.classroom import contents
+from pyport.classroom.downloads import contents
 from pyport.classroom.student import Hints, Reading, Student
 from pyport.handin.files import Entry
 

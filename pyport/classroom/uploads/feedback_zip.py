@@ -7,12 +7,12 @@ import zipfile
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from pyport.classroom.store import STATE, Store
-from pyport.classroom.student import Label, Student
-from pyport.classroom.systems import moodle
+from pyport.classroom.downloads.systems import moodle
+from pyport.classroom.output.store import STATE, Store
+from pyport.classroom.student import Student
 from pyport.handin.files import HandIn
 from pyport.report import annotating, pages
-from pyport.report.gradebook import Book, Record, label_of, shown
+from pyport.report.gradebook import Book, Label, Record, label_of, shown
 from pyport.report.summary import listed
 
 # Students' own files wait here, since a later run may be given only some of the class.

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from pyport.classroom.student import Hints, Label, Reading, Student
+from pyport.classroom.student import Hints, Reading, Student
 from pyport.handin.files import Entry, composed
-from pyport.report.gradebook import Record, label_of
+from pyport.report.gradebook import Label, Record, label_of
 
 # Those who are in no team have no number.
 _NAME = re.compile(r"(?s)(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?P<joint>_/|_|/)(?P<file>.*)")

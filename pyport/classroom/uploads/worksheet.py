@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pyport.errors import PyportError
+from pyport.files import read_limited
 
-_MAX_BYTES = 100_000_000
+_MAX_MEGABYTES = 100
 _IDENTIFIER = re.compile(r"(?P<word>[^\d@]+?)\s*(?P<id>[0-9]+)")
 _NUMBER = re.compile(r"[0-9]{1,9}([.,][0-9]+)?")
 _DATE = re.compile(r"-|.{0,50}\d{4}.{0,50}")  # in any language
@@ -31,15 +32,13 @@ class Worksheet:
 
 
 def read_worksheet(path: Path) -> Worksheet:
-    if path.stat().st_size > _MAX_BYTES:
-        raise PyportError(f"{path} is larger than the limit of {_MAX_BYTES // 10**6} MB.")
     try:
-        text = path.read_bytes().decode("utf-8-sig")
+        text = read_limited(path, _MAX_MEGABYTES).decode("utf-8-sig")
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
         raise PyportError(f"{path} is not UTF-8 text (a workbook, or UTF-16?). Export it again, or save as CSV UTF-8.")
-    limit = csv.field_size_limit(_MAX_BYTES)  # a cell may hold a student's whole typed answer
+    limit = csv.field_size_limit(len(text) + 1)  # a cell may hold a student's whole typed answer
     try:
         return _worksheet(path, *_table(text))
     except (ValueError, csv.Error) as error:

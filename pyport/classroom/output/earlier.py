@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from pyport.classroom.store import STATE
+from pyport.classroom.output.store import STATE
 from pyport.errors import PyportError
 from pyport.report.gradebook import GRADES_HEADER, Book, Record
 from pyport.result import FORMAT, MEANINGS

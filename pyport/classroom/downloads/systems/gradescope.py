@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
 
-from pyport.classroom import contents
+from pyport.classroom.downloads import contents
 from pyport.classroom.student import Hints, Reading, Student
 from pyport.errors import PyportError
 from pyport.handin.files import MB, Entry

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from pyport.classroom.downloads.systems import blackboard, brightspace, canvas, gradescope, moodle
 from pyport.classroom.student import Hints, Reading
-from pyport.classroom.systems import blackboard, brightspace, canvas, gradescope, moodle
 from pyport.handin.files import Entry
 
 # Canvas's names have the least to mark them, so it loses a tie.

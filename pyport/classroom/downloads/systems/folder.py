@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pyport.classroom import contents
+from pyport.classroom.downloads import contents
 from pyport.classroom.student import Reading, Student
 from pyport.handin.files import DATA_SUFFIXES, ENVIRONMENT_MARK, Entry, is_litter
 

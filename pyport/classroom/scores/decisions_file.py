@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pyport.errors import PyportError
-from pyport.files import write_atomically
+from pyport.files import read_limited, write_atomically
 from pyport.report import gradebook
 from pyport.report.gradebook import Record
 
 NAME = "decisions.csv"
 COLUMNS = ("student", "id", "score", "comment")
-_MAX_BYTES = 20_000_000
+_MAX_MEGABYTES = 20
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
@@ -51,9 +51,7 @@ def read_table(folder: Path) -> Table:
     path = folder / NAME
     if not os.path.lexists(path):
         return Table()
-    if path.stat().st_size > _MAX_BYTES:
-        raise PyportError(f"{path} is larger than the limit of {_MAX_BYTES // 10**6} MB.")
-    text, notes = _decoded(path.read_bytes())
+    text, notes = _decoded(read_limited(path, _MAX_MEGABYTES))
     for workbook in map(path.with_suffix, _WORKBOOKS):
         if workbook.exists() and workbook.stat().st_mtime > path.stat().st_mtime:
             notes.append(f"{workbook.name} is newer than {NAME}, but is not read. Save it as CSV, over {NAME}.")

@@ -9,8 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from pyport.classroom.student import Hints, Label
+from pyport.classroom.student import Hints
 from pyport.handin.files import Entry, composed
+from pyport.report.gradebook import Label
 
 _FILE = r"(?:(?P<attachment>[1-9]\d{0,19})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 _REST = rf"(?P<late>_LATE|_late)?_(?P<id>\d{{1,20}})_{_FILE}"

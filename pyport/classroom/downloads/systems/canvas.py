@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import combinations, islice
 
-from pyport.classroom import contents
-from pyport.classroom.student import Hints, Label, Reading, Student
-from pyport.classroom.systems.canvas_names import Upload, uploads
+from pyport.classroom.downloads import contents
+from pyport.classroom.downloads.systems.canvas_names import Upload, uploads
+from pyport.classroom.student import Hints, Reading, Student
 from pyport.handin.files import Entry, composed
+from pyport.report.gradebook import Label
 
 # Canvas marks a file that is uploaded again, which would break the imports between files.
 _AGAIN = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pyport.classroom.decisions_file import NAME, Row, read_table
-from pyport.classroom.naming import Directory
-from pyport.classroom.student import Label
-from pyport.report.gradebook import score_text, shown
+from pyport.classroom.scores.decisions_file import NAME, Row, read_table
+from pyport.classroom.scores.directory import Directory
+from pyport.report.gradebook import Label, score_text, shown
 
 _NUMBER = re.compile(r"\+?(?=[.,]?[0-9])(?P<whole>[0-9]*)(?:[.,](?P<fraction>[0-9]*))?(?:[eE][-+]?[0-9]{1,2})?")
 

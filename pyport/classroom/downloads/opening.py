@@ -5,8 +5,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from pyport.classroom.roster import Roster, read_roster
-from pyport.classroom.store import STATE, WRITTEN
+from pyport.classroom.downloads.roster import Roster, read_roster
+from pyport.classroom.output.store import STATE, WRITTEN
 from pyport.classroom.student import Hints
 from pyport.errors import PyportError
 from pyport.handin.files import CODE_LIMITS, UNREADABLE, folder_entries, is_debris, zip_entries

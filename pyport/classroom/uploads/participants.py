@@ -6,11 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pyport.classroom.student import Label
-from pyport.classroom.worksheet import Worksheet
+from pyport.classroom.uploads.worksheet import Worksheet
 from pyport.errors import PyportError
 from pyport.handin.files import composed
-from pyport.report.gradebook import score_text, shown
+from pyport.report.gradebook import Label, score_text, shown
 
 
 @dataclass(frozen=True)

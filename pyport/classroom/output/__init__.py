@@ -1,0 +1,1 @@
+"""The output folder: the files that pyport may replace, and what earlier runs left there."""

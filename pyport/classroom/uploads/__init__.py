@@ -1,0 +1,1 @@
+"""The files that carry scores and feedback back into Canvas and Moodle."""
