@@ -8,7 +8,8 @@ from pyport.errors import PyportError
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries octave/, data/ and the guide inside the package; a checkout has them beside it.
-_SHIPPED = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parent
+IS_CHECKOUT = not (PACKAGE / "shipped").is_dir()
+_SHIPPED = PACKAGE.parent if IS_CHECKOUT else PACKAGE / "shipped"
 ORIGINALS = _SHIPPED / "octave"
 DATA = _SHIPPED / "data"
 GUIDE = _SHIPPED / "docs" / "translating.md"

@@ -61,3 +61,4 @@ def test_every_command_runs_outside_the_checkout(autograder, tmp_path, origin):
     }
     for line, words in expected.items():
         assert words in run(programs / "pyport", *line.split(), cwd=examples)
+    assert not run(programs / "pyport", "record", expect=2, cwd=examples), "it must not rewrite the installed ex1"

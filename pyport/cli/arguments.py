@@ -72,12 +72,14 @@ def _for_learners(command: _NewCommand) -> None:
     add("--atol", type=float, default=Tolerance.atol, help="absolute tolerance (default: 1e-12, less for small values)")
 
     add = command(commands.explain, "say what a finding's code means")
-    add("code", nargs="?", metavar="CODE", help="a finding's code or a section of the guide (default: list them)")
+    add("code", nargs="?", metavar="CODE", help="a finding's code, a verdict or a guide's section (default: list them)")
 
 
 def _for_assistants(command: _NewCommand) -> None:
     add = command(commands.record, "record Octave's answers, so that checking needs no Octave", options.for_running)
-    add("exercise", nargs="?", metavar="DIR", help="an exercise folder (default: pyport's own ex1)")
+    add(
+        "exercise", nargs="?", metavar="DIR", help="an exercise folder (in a checkout, the default is pyport's own ex1)"
+    )
 
     add = command(commands.handout, "write the folder that students get", options.for_exercise, options.for_running)
     add("--out", required=True, metavar="DIR", help="a new or an empty folder, or an earlier handout")

@@ -9,6 +9,7 @@ import pyport
 from pyport.cli.terminal import say, say_json, warn
 from pyport.errors import PyportError
 from pyport.report.text import inert
+from pyport.resources import IS_CHECKOUT
 from pyport.result import Result
 from pyport.sandbox.settings import NoConfinement, Settings
 
@@ -94,6 +95,8 @@ def confinement(sandbox: str) -> int:
 
 
 def record(**options: Any) -> int:
+    if not (options["exercise"] or IS_CHECKOUT):  # it would rewrite the installed package
+        raise PyportError("Give the exercise's folder, as in `pyport record .`. ex1's answers are recorded already.")
     for file in pyport.record(**options):
         say(f"Wrote {file}")
     sys.stdout.flush()

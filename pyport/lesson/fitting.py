@@ -73,6 +73,9 @@ class Fit:
             "notes": self.notes,
         }
 
+    def __str__(self) -> str:
+        return self.describe()
+
     def describe(self, examples: Sequence[Sequence[float]] = ()) -> str:
         method = "least squares"
         if self.descent:

@@ -9,7 +9,7 @@ from pyport.findings.entry import Entry
 from pyport.findings.notes import DIFFERENCES, REMARKS
 from pyport.report import guide
 from pyport.report.text import WIDTH
-from pyport.result import Finding
+from pyport.result import MEANINGS, Finding
 
 
 def _entry(code: str) -> Entry | None:
@@ -41,11 +41,13 @@ def without_step(code: str, message: str) -> str:
 
 
 def explanation(code: str) -> str:
-    """For a code, or for a section of the guide by its anchor, with or without the file's name before it."""
+    """For a code, a verdict, or a section of the guide by its anchor, with or without the file's name before it."""
     code, sections = code.rpartition("#")[2], guide.sections()
     entry = _entry(code)
     if entry is None and code in sections:
         return sections[code].text
+    if entry is None and (verdict := next((each for each in MEANINGS if each == code.lower()), None)):
+        return f"{verdict} is a verdict on a whole hand-in: {MEANINGS[verdict]}."
     if entry is None:
         near = difflib.get_close_matches(code, [*_every_entry(), *sections], 1)
         hint = f"Did you mean {near[0]}?" if near else "`pyport explain` lists them."

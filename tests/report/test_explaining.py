@@ -10,6 +10,7 @@ from support import command, port
 
 from pyport.findings import CATALOGUE
 from pyport.report import chart, gradescope, guide, pages
+from pyport.report.explaining import explanation
 from pyport.result import Chart
 
 
@@ -25,6 +26,10 @@ def test_an_unknown_code_gets_the_nearest():
     done = command("explain", "populaton-std")
     assert (done.returncode, "Did you mean population-std?" in done.stderr) == (2, True)
     assert "  population-std " in command("explain").stdout
+
+
+def test_a_verdict_is_explained_as_it_is_printed():
+    assert explanation("UNCHECKED").endswith("a person must look.")
 
 
 def test_every_section_that_a_code_names_can_be_shown():

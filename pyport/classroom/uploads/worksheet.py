@@ -38,7 +38,7 @@ def read_worksheet(path: Path) -> Worksheet:
         text = "\0"
     if "\0" in text:
         raise PyportError(f"{path} is not UTF-8 text (a workbook, or UTF-16?). Export it again, or save as CSV UTF-8.")
-    limit = csv.field_size_limit(len(text) + 1)  # a cell may hold a student's whole typed answer
+    limit = csv.field_size_limit(_MAX_MEGABYTES * 10**6)  # a cell may hold a student's whole typed answer
     try:
         return _worksheet(path, *_table(text))
     except (ValueError, csv.Error) as error:
