@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 import textwrap
@@ -74,3 +75,9 @@ def command(*arguments, timeout=120, **options):
     done = subprocess.run(line, capture_output=True, text=True, timeout=timeout, **options)
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def console_examples(text):
+    """From a page of the manual: each command's folder, its arguments, and a pattern for what it prints."""
+    for folder, line, shown in re.findall(r"(?s)```console\n(?:\$ cd (\S+)\n)?\$ pyport (.*?)\n(.*?)```", text):
+        yield folder, line, re.escape(shown).replace(re.escape("...\n"), r"(?:.*\n)*")

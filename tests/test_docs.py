@@ -6,10 +6,10 @@ import shlex
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from support import NUMPY, ROOT, command
+from support import NUMPY, ROOT, command, console_examples
 
 from pyport.findings import CATALOGUE, GROUPS
-from pyport.findings.__main__ import page
+from pyport.findings.__main__ import page as page_of_findings
 
 GUIDE = (ROOT / "docs/translating.md").read_text(encoding="utf-8")
 OCTAVE, PYTHON = (re.findall(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL) for language in ("octave", "python"))
@@ -64,17 +64,28 @@ def test_findings_point_to_sections_that_exist():
 
 
 def test_the_page_of_findings_is_the_catalogue():
-    assert (ROOT / "docs/findings.md").read_text(encoding="utf-8") == page() + "\n"
+    assert (ROOT / "docs/findings.md").read_text(encoding="utf-8") == page_of_findings() + "\n"
     assert sum(len(entries) for _, entries in GROUPS.values()) == len(CATALOGUE), "a code has two meanings"
 
 
-SHOWN = [
-    found
-    for file in ("README.md", "docs/checking.md")
-    for found in re.findall(r"```console\n\$ pyport (.*?)\n(.*?)```", (ROOT / file).read_text("utf-8"), re.DOTALL)
-]
+PAGES = ["README.md", "docs/checking.md", "docs/confinement.md", "docs/handouts.md", "docs/port.md"]
+SHOWN = [example for page in PAGES for example in console_examples((ROOT / page).read_text("utf-8"))]
 
 
-@pytest.mark.parametrize(("line", "shown"), SHOWN, ids=[line for line, _ in SHOWN])
-def test_the_docs_show_real_output(line, shown):
-    assert command(*shlex.split(line), cwd=ROOT).stdout == shown
+@pytest.mark.parametrize(("folder", "line", "shown"), SHOWN, ids=[line for _, line, _ in SHOWN])
+def test_the_docs_show_real_output(folder, line, shown):
+    printed = command(*shlex.split(line), cwd=ROOT / folder).stdout
+    assert re.fullmatch(shown, printed), printed
+
+
+def test_every_link_leads_somewhere():
+    def anchors(page):
+        titles = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")]:
+        prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text("utf-8"))
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            assert not anchor or anchor in anchors(target), (page.name, file, anchor)

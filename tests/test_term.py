@@ -3,13 +3,14 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import zipfile
 
 import pytest
 from classes import rows, snapshot
-from support import RIGHT, ROOT, WRONG, command, notebook, port, write, zipped
+from support import ROOT, command, console_examples, write
 
 WALK = (ROOT / "docs/grading.md").read_text(encoding="utf-8").partition("\n## Options")[0]
 
@@ -21,30 +22,22 @@ def members(file):
 
 @pytest.mark.usefixtures("no_octave")
 def test_a_term(tmp_path):
-    steps = iter(re.findall(r"(?s)```console\n\$ pyport (.*?)\n(.*?)```", WALK))
+    steps = console_examples(WALK)
+    download = snapshot(shutil.copytree(ROOT / "examples/canvas", tmp_path / "examples/canvas") / "submissions")
     graded = tmp_path / "graded"
 
     def run_next():
-        line, shown = next(steps)
+        _, line, shown = next(steps)
         done = command(*shlex.split(line), cwd=tmp_path)
         assert (done.returncode, done.stderr) == (0, "")
-        assert re.match(re.escape(shown).replace(re.escape("...\n"), r"(.*\n)*"), done.stdout), done.stdout
+        assert re.fullmatch(shown, done.stdout), done.stdout
 
     def scores():
         return {row[1]: row[3] for row in rows(graded / "canvas-import.csv")[2:]}
 
     run_next()
-    starter = (tmp_path / "handout/starter.py").read_text()
     own_check = subprocess.run([sys.executable, "starter.py"], cwd=tmp_path / "handout", capture_output=True, text=True)
     assert "UNFINISHED" in own_check.stdout
-    download = {
-        "examplea_11_901_ex1.py": RIGHT,
-        "exampleb_LATE_12_902_ex1.ipynb": notebook(RIGHT),
-        "examplec_13_903_ex1.py": WRONG,
-        "exampled_14_904_starter.py": starter,
-        "examplee_15_905_ex1.py": port(step="import mine; theta = mine.step(X, y, theta, alpha)"),
-    }
-    write(tmp_path, {"submissions.zip": zipped(download)})
     run_next()
     assert (scores(), rows(graded / "decisions.csv")[1:]) == (
         {"11": "10", "12": "8", "13": "4", "14": "0"},
@@ -55,13 +48,13 @@ def test_a_term(tmp_path):
     run_next()
     assert scores() == {"11": "10", "12": "8", "13": "4", "14": "0", "15": "7.5"}
     feedback = members(graded / "feedback-upload.zip")
-    assert list(feedback) == list(download)
+    assert list(feedback) == sorted(download)
     _, late, wrong, _, decided = feedback.values()
     assert "It earned 10, less 2 for being late." in json.loads(late)["cells"][0]["source"]
-    assert ("Count your steps." in wrong, "steps-off-by-one" in wrong, wrong.endswith(WRONG)) == (True, True, True)
+    assert ("Count your steps." in wrong, "steps-off-by-one" in wrong) == (True, True)
+    assert wrong.endswith(download["examplec_13_903_ex1.py"].decode())
     assert ("Score: 7.5 of 10" in decided, "--python" in decided) == (True, False)
 
-    write(tmp_path, {"appeals/13.py": RIGHT})
     run_next()
     assert (scores(), next(steps, None)) == ({"11": "10", "12": "8", "13": "10", "14": "0", "15": "7.5"}, None)
     assert list(members(graded / "feedback-upload-partial.zip")) == ["examplec_13_903_ex1.py"]

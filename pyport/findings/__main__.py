@@ -4,7 +4,19 @@ from pyport.findings import GROUPS
 
 _HEAD = """# Findings
 
-Every finding has a code, which stays the same from release to release. `pyport explain CODE` says more about one.
+A *finding* is one thing that pyport tells the author of a hand-in. Here is one from [a check](checking.md):
+
+```text
+sequential-update (two_decimals.py, line 14; proved by an edit)
+  One parameter is updated from the other's new value, so they do not move together. ...
+```
+
+It begins with its *code*, which stays the same from release to release. Then come its place and
+[how sure that is](locating.md), and a message about this hand-in. A finding that begins with `note:` costs no points.
+
+Look a code up below, or run `pyport explain sequential-update`. A link leads to the guide's section on the mistake. A
+mistake that is known only from the edit that mends it has one of [the edits' codes](locating.md).
+
 This page is made from the catalogue by `python -m pyport.findings > docs/findings.md`.
 """
 

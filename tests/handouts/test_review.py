@@ -2,10 +2,9 @@
 
 import shutil
 
-from support import ROOT, command, mistakes
+from support import ROOT, command
 
 import pyport
-from pyport.result import Place
 
 KMEANS = ROOT / "examples/kmeans"
 PAGE = (ROOT / "docs/handouts.md").read_text(encoding="utf-8")
@@ -30,6 +29,3 @@ def test_the_hidden_cases_close_them():
     review = pyport.review(KMEANS / "exercise")
     assert (review.never_ran, review.gaps, review.notes) == ({}, [], [])
     assert review.tried > 100
-    result = pyport.check(KMEANS / "three_centres.py", exercise=KMEANS / "exercise")
-    assert (mistakes(result), result.findings[0].place) == (["hidden-case"], Place("three_centres.py", None, 6))
-    assert str(result).partition("\n\nCalled")[0] in PAGE
