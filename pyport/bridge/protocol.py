@@ -4,7 +4,7 @@ import base64
 import json
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -124,14 +124,19 @@ def as_array(value: Any) -> Any:
     return array.reshape(-1, 1) if array.ndim < 2 else array
 
 
+def handle_literal(handle: Handle, spell: Callable[[Any], str]) -> str:
+    """`spell` writes the values that it has captured."""
+    text = handle.text if handle.text.startswith("@") else f"@{handle.text}"
+    captured = "".join(f",{spell(item)}" for item in handle.captured.values())
+    return f"feval(@({','.join(handle.captured)}) {text}{captured})" if captured else text
+
+
 def literal(value: Any) -> str:
     """An Octave expression for exactly this value."""
     if isinstance(value, str):
         return quote(value)
     if isinstance(value, Handle):
-        text = value.text if value.text.startswith("@") else f"@{value.text}"
-        captured = "".join(f",{literal(item)}" for item in value.captured.values())
-        return f"feval(@({','.join(value.captured)}) {text}{captured})" if captured else text
+        return handle_literal(value, literal)
     if isinstance(value, dict):
         return "struct(" + ",".join(f"{quote(key)},{{{literal(item)}}}" for key, item in value.items()) + ")"
     if isinstance(value, Cell):

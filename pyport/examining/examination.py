@@ -10,7 +10,7 @@ from typing import Any
 
 from pyport.bridge import mfile, protocol
 from pyport.errors import OutOfTime, PyportError
-from pyport.examining import storing
+from pyport.examining import storing, thresholds
 from pyport.examining.inquiry import Inquiry, meaning_of
 from pyport.exercise import answers, probing
 from pyport.exercise.model import Exercise, Function, handle_texts
@@ -19,6 +19,7 @@ from pyport.resources import cache_folder
 
 FILE = "examined.json"  # beside the recorded answers
 _FORMAT = 1
+_EDITION = 2  # of the questions. An exercise's recording outlives it, and the cache does not.
 _VARIED_SECONDS, _RECORDED_SECONDS = 0.6, 4  # of Octave's time for the varied cases of all the functions
 
 
@@ -29,7 +30,7 @@ def examined(exercise: Exercise, engine: answers.Engine | None) -> Exercise:
     """
     exercise = replace(exercise, functions=tuple(_with_handles(exercise, each) for each in exercise.functions))
     key = _key(exercise)
-    cached = cache_folder() / "answers" / f"{key}.json"
+    cached = cache_folder() / "answers" / f"{key}-{_EDITION}.json"
     for file in (exercise.answers_file.with_name(FILE), cached) if exercise.answers_file else (cached,):
         if known := _load(exercise, key, file):
             return known
@@ -72,8 +73,9 @@ def _ask(exercise: Exercise, engine: answers.Engine, seconds: float) -> Exercise
         # No case is begun after the deadline, and the last one has a second more.
         code += [protocol.within(seconds + 1), f"pyport_deadline = cputime() + {seconds};"]
         code += [f"if cputime() < pyport_deadline\n{inquiry.code(question)}\nend" for inquiry, question in varied]
+        sources = thresholds.marked(exercise.sources, [each for inquiry in inquiries for each in inquiry.thresholds])
         try:
-            replies = iter(engine(probing.watched(exercise.sources), exercise.data, "\n".join(code)))
+            replies = iter(engine(probing.watched(sources), exercise.data, "\n".join(code)))
         except OutOfTime as stop:  # the original is not made for some varied argument
             replies = iter(stop.replies)
         for inquiry, question in (*given, *varied):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pyport.bridge import lexer, statements
+from pyport.bridge import lexer, protocol, statements
 from pyport.examining.properties import Array, is_real, is_whole
 from pyport.guest.wire import Cell, Handle
 from pyport.locating.varying import variations
@@ -46,7 +46,7 @@ def near(arguments: Arguments, fixed: Collection[int]) -> Iterator[Arguments]:
 
     def changed(change: Callable[[Array], Array], start: Arguments = arguments, every: bool = False) -> Arguments:
         return tuple(
-            change(value).astype(value.dtype) if _is_plain(value) and (every or k not in fixed) else value
+            change(value).astype(value.dtype) if is_plain(value) and (every or k not in fixed) else value
             for k, value in enumerate(start)
         )
 
@@ -59,8 +59,8 @@ def near(arguments: Arguments, fixed: Collection[int]) -> Iterator[Arguments]:
             yield changed(lambda array, end=end, pick=pick: _with_extreme(array, pick, end))  # type: ignore[misc]
     yield changed(lambda array: _lengthened(array, arguments), fresh, every=True)
     for k, value in enumerate(arguments):
-        if _is_plain(value) and value.size == 1 and is_whole(value) and value.dtype.kind != "b":
-            yield _with(arguments, k, value + 1)
+        if is_plain(value) and value.size == 1 and is_whole(value) and value.dtype.kind != "b":
+            yield with_argument(arguments, k, value + 1)
     yield changed(lambda array: _redrawn(array, chance))
 
 
@@ -69,43 +69,32 @@ def far(arguments: Arguments, sources: Mapping[str, str]) -> Iterator[Arguments]
     numbers, words = _constants(sources)
     for k, value in enumerate(arguments):
         if isinstance(value, str):
-            yield from (_with(arguments, k, word) for word in words)
-        elif _is_plain(value) and value.dtype.kind == "b":
-            yield _with(arguments, k, ~value)
-        elif _is_plain(value) and value.dtype.kind == "f":
+            yield from (with_argument(arguments, k, word) for word in words)
+        elif is_plain(value) and value.dtype.kind == "b":
+            yield with_argument(arguments, k, ~value)
+        elif is_plain(value) and value.dtype.kind == "f":
             step = 1 if is_whole(value) else 0.5
-            others = [each.item() for each in arguments if _is_plain(each) and each.size == 1 and each is not value]
+            others = [each.item() for each in arguments if is_plain(each) and each.size == 1 and each is not value]
             limits = (limit + side * step for limit in (*numbers, *others) for side in (0, 1, -1))
             for number in dict.fromkeys((0, *limits)):
                 one = value.copy()
                 one.flat[0 if value.squeeze().ndim > 1 else value.size // 2] = number
-                yield _with(arguments, k, one)
+                yield with_argument(arguments, k, one)
             for other in (-value, value * 10, value / 10, value * 1000, value * 0, value[::-1, ::-1], value.T):
-                yield _with(arguments, k, _rounded(other, value))
+                yield with_argument(arguments, k, _rounded(other, value))
 
 
-def has_boundaries(sources: Mapping[str, str]) -> bool:
-    return any(token.text in ("<=", ">=") for source in sources.values() for token in lexer.code_tokens(source))
-
-
-def with_zeros(arguments: Arguments) -> Iterator[Arguments]:
-    """Zeros for the smallest array often land on a boundary, where >= and > part."""
-    sizes = {k: value.size for k, value in enumerate(arguments) if _is_plain(value) and value.size > 1}
-    for k in sorted(sizes, key=sizes.__getitem__)[:1]:
-        yield _with(arguments, k, np.zeros_like(arguments[k]))
-
-
-def _is_plain(value: Any) -> bool:
+def is_plain(value: Any) -> bool:
     return is_real(value) and bool(np.isfinite(value).all())
 
 
-def _with(arguments: Arguments, k: int, value: Any) -> Arguments:
+def with_argument(arguments: Arguments, k: int, value: Any) -> Arguments:
     return (*arguments[:k], value, *arguments[k + 1 :])
 
 
 def _rounded(value: Any, given: Any) -> Any:
     """To a few digits, so that the call can be read."""
-    if value is given or not (_is_plain(value) and value.dtype == np.float64) or is_whole(value):
+    if value is given or not (is_plain(value) and value.dtype == np.float64) or is_whole(value):
         return value
     return np.array([float(f"{number:.{_DIGITS}g}") for number in value.ravel().tolist()]).reshape(value.shape)
 
@@ -168,9 +157,7 @@ def written(value: Any) -> str:
     if isinstance(value, str):
         return "'" + value.replace("'", "''") + "'"
     if isinstance(value, Handle):
-        text = value.text if value.text.startswith("@") else f"@{value.text}"
-        captured = "".join(f", {written(item)}" for item in value.captured.values())
-        return f"feval(@({', '.join(value.captured)}) {text}{captured})" if captured else text
+        return protocol.handle_literal(value, written)
     if isinstance(value, dict):
         return "struct(" + ", ".join(f"'{name}', {_field(item)}" for name, item in value.items()) + ")"
     if isinstance(value, Cell):

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from pyport.bridge import mfile
-from pyport.examining import inputs, properties
+from pyport.examining import inputs, properties, thresholds
 from pyport.examining.coverage import Coverage
 from pyport.examining.flow import Flows
 from pyport.exercise import probing
@@ -22,6 +22,7 @@ from pyport.values.meaning import Axis, Meaning, Probed
 from pyport.values.tolerance import Tolerance
 
 _MOST_VARIED_CASES, _MOST_NEAR, _MOST_NEAR_WITH_OPTIMISER, _MOST_FAR = 3, 16, 3, 48
+_MOST_THRESHOLDS = 6
 _MOST_PROBED_NUMBERS = 50_000  # in a case whose optimisers are run again, or whose lines are watched
 _SMALL = 1e-3  # an output below this may be nothing but rounding error
 
@@ -35,6 +36,8 @@ class Question:
     modes: Sequence[Mode]
     is_traced: bool
     is_far: bool = False
+    limits: Sequence[Mode] = ()  # the thresholds on which it may lie
+    start: "Question | None" = None  # the input from which it was brought there
     runs: dict[Mode, Run] = field(default_factory=dict)  # those in which the original did not fail
     missed: set[Place] | None = None
 
@@ -55,6 +58,7 @@ class Inquiry:
         self.used = probing.names_in(self.sources)
         self.optimises = bool(self.used & probing.OPTIMISERS)
         self.coverage = Coverage(self.sources)
+        self.thresholds = [] if self.optimises else list(thresholds.thresholds(self.sources))[:_MOST_THRESHOLDS]
         self.given = [self._about(case) for case in function.cases_for(Role.SHORT, Role.FULL)]
         # Nothing is concluded from these, and none is varied, since students would see that.
         self.hidden = [self._about(case) for case in function.cases_for(Role.HIDDEN)]
@@ -86,15 +90,33 @@ class Inquiry:
         met = {inputs.written_all(start) for _, start in starts}
         modes: list[Mode] = ["plain", "further", "elsewhere"] if self.optimises else ["plain", "up", "down"]
         has_branches = self.coverage.has_branches
+        for case, start in starts[:1] if self.thresholds else ():
+            yield from self._on_limits(case, start)
         for is_far in (False, True) if has_branches and not self.optimises else (False,):
             most = _MOST_FAR if is_far else _MOST_NEAR_WITH_OPTIMISER if self.optimises else _MOST_NEAR
             for case, start in starts:
                 made = inputs.far(start, self.sources) if is_far else inputs.near(start, fixed)
-                if not is_far and inputs.has_boundaries(self.sources):
-                    made = chain(inputs.with_zeros(start), made)
                 new = (each for each in made if (text := inputs.written_all(each)) not in met and not met.add(text))  # type: ignore[func-returns-value]
                 for arguments in islice(new, max(most // len(starts), 1)):
                     yield Question(case, arguments, modes, has_branches, is_far)
+
+    def _on_limits(self, case: Case, arguments: inputs.Arguments) -> Iterator[Question]:
+        every = [each.mode for each in self.thresholds]
+        yield (start := Question(case, arguments, ["plain", *every], is_traced=False, limits=every))
+        for zeros in thresholds.with_zeros(arguments):
+            yield Question(case, zeros, ["plain", "up", "down", *every], False, limits=every, start=start)
+        for each in (each for each in self.thresholds if each.file == self.function.name):
+            for exact in thresholds.with_limit(arguments, self.function.parameters, each):
+                # Nothing is computed before the comparison, so rounding has no say.
+                yield Question(case, exact, ["plain", each.mode], False, limits=[each.mode], start=start)
+
+    def _lies_on_a_limit(self, question: Question) -> bool:
+        """Whether its answer changes as a limit moves by the last digit, and that of the input before it does not."""
+        start = question.start
+        return start is not None and any(
+            question.outputs(mode) and not self._keeps(question, mode) and self._keeps(start, mode)
+            for mode in question.limits
+        )
 
     def code(self, question: Question) -> str:
         requests = [probing.request(self.function, mode) for mode in question.modes]
@@ -115,10 +137,12 @@ class Inquiry:
         function, missed = self.function, self._missed_by(self.given)
         kept, deciding = [], list(self.given)
         for question in self.varied:
+            if question.limits and not self._lies_on_a_limit(question):
+                continue
             reaches = question.missed is not None and bool(missed - question.missed)
             if (varied := self._varied(question, reaches)) and (reaches or not question.is_far):
                 kept.append(varied)
-                deciding += [question] * (not varied.doubt)
+                deciding += [question] * (not varied.doubt and not question.limits)
         probed = {each.given: each.probed for each in (*self.given, *self.hidden)}
         idle = self._missed_by(deciding)
         return replace(
@@ -147,13 +171,15 @@ class Inquiry:
         if any(np.size(question.arguments[k]) != np.size(given.arguments[k]) for k in question.probed.blocks):
             return None  # an unrolled vector with numbers to spare
         # Where the original has a branch for other signs or sizes, it is meant for them.
-        spared = (*properties.RANGES, "without repeats") if reaches_more else ()
+        spared: tuple[str, ...] = (*properties.RANGES, "without repeats") if reaches_more else ()
+        if question.limits:
+            spared = properties.ON_A_LIMIT if "up" not in question.modes else properties.OF_ZEROS
         doubt = properties.lost(self.function.parameters, given.arguments, question.arguments, spared)
         if not all(map(is_usual, outputs, given.expected)):
             doubt = "Octave's answer is not finite, or not of the usual sort"
         elif not self._is_stable(question):
             doubt = "Octave's own answer changes with the last digits of the input"
-        elif self._is_ignored_option(question):
+        elif not question.limits and self._is_ignored_option(question):
             doubt = "the original ignores the option that was changed"
         source = inputs.written_all(question.arguments)
         case = Case(source, f"{self.function.name}({source})", Role.FULL, question.arguments, outputs)
@@ -171,14 +197,15 @@ class Inquiry:
         return is_option and all(comparison.agrees(a, b, self.tolerance) for a, b in outputs)
 
     def _is_stable(self, question: Question) -> bool:
-        plain = question.outputs("plain")
         if self.optimises:
             return bool(question.probed.rivals)  # they say how far each element can be trusted
-        return all(
-            len(other := question.outputs(mode)) == len(plain)
-            and all(comparison.agrees(a, b, self.tolerance) for a, b in zip(other, plain, strict=True))
-            for mode in question.modes
-        )
+        return all(self._keeps(question, mode) for mode in question.modes if mode not in question.limits)
+
+    def _keeps(self, question: Question, mode: Mode) -> bool:
+        """Whether the run in this mode gives the plain one's outputs."""
+        plain, other = question.outputs("plain"), question.outputs(mode)
+        pairs = zip(other, plain, strict=False)
+        return len(other) == len(plain) > 0 and all(comparison.agrees(a, b, self.tolerance) for a, b in pairs)
 
     def _shown(self, meaning: Meaning) -> Meaning:
         """Add what the changed runs show."""

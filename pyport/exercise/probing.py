@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from pyport.bridge import mfile, protocol
 from pyport.errors import PyportError
@@ -13,17 +13,13 @@ from pyport.values.meaning import Block
 
 OPTIMISERS = frozenset({"fminunc", "fminsearch", "fminbnd", "fmincg", "sqp", "fsolve", "fzero"})
 DECOMPOSITIONS = frozenset({"eig", "svd"})
-Mode = Literal[
-    "plain",
-    "up",  # the arguments are changed in their last digits
-    "down",
-    "up all",  # arrays of whole numbers too
-    "flipped",  # eig and svd give each vector the other sign
-    "first flipped",
-    "moved",  # each optimiser's result is a little off
-    "further",  # each optimiser goes on to the end
-    "elsewhere",  # the same, from another start
-]
+# A run's mode is "plain", or else:
+#   "up", "down"     the arguments are changed in their last digits; with "up all", arrays of whole numbers too
+#   "flipped"        eig and svd give each vector the other sign; with "first flipped", only the first
+#   "moved"          each optimiser's result is a little off
+#   "further"        each optimiser goes on to the end; with "elsewhere", from another start
+#   "beside ..."     one limit is moved by its last digit, as examining/thresholds.py has marked it
+Mode = str
 _OWN = "pyport_own_"
 
 

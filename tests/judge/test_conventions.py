@@ -185,8 +185,25 @@ def test_the_output_may_come_after_another_value(compare):
     assert compare("r = 2 * x", "return x.size, 2 * x", "[1 2 4]").verdict == "equivalent"
 
 
-def test_a_boundary_is_pointed_out(compare):
-    assert "doubtful-input" in notes(compare("r = x >= 0", "return x > 0", "[1.5 -2 4]"))
+CHANCE, WEIGHTS = "1 ./ (1 + exp(-[1 2.5; 1 -0.7; 1 0.2] * x))", "[0.3; 0.9]"
+SCORE = "np.array([[1, 2.5], [1, -0.7], [1, 0.2]]) @ x"
+
+
+@pytest.mark.parametrize(
+    ("octave", "python", "call", "passed"),
+    [
+        (f"r = {CHANCE} >= 0.5", f"return 1 / (1 + np.exp(-{SCORE})) > 0.5", WEIGHTS, False),
+        (f"r = round({CHANCE})", f"return {SCORE} > 0", WEIGHTS, False),
+        (f"half = 0.5; r = half <= {CHANCE}", f"return {SCORE} >= 0", WEIGHTS, True),
+        ("r = x > 2.7", "return x >= 2.7", "[1.5 2 4.25]", False),
+        ("r = 0.1 * 3 + x > 0.3", "return x > 0", "[1.5 -2 4]", True),
+        ("r = 1; for k = 2:3, if x(k) >= x(r), r = k; end, end", "return np.argmax(x) + 1", "[1.5 -2 4]", True),
+    ],
+    ids=["at zeros", "a half", "a right one", "the limit itself", "only rounding decides", "a tie"],
+)
+def test_an_input_that_lies_exactly_on_a_limit_decides(compare, octave, python, call, passed):
+    result = compare(octave, python, call)
+    assert (result.passed, "varied-input" in notes(result)) == (passed, not passed)
 
 
 def test_a_named_handle_goes_to_a_quadrature(compare):

@@ -22,6 +22,12 @@ switch action
         else
             varargout = {outputs, {blocks(matrices, args), decompositions}};
         end
+    case 'limit'
+        [limit, own_mode, step] = varargin{:};
+        if strcmp(mode, own_mode) && isfloat(limit)
+            limit += step * eps(limit);
+        end
+        varargout = {limit};
     case 'reshape'
         varargout = {reshape(varargin{:})};
         if strcmp(mode, 'plain') && numel(matrices) < 32 && isvector(varargin{1}) && ismatrix(varargout{1})
