@@ -19,22 +19,27 @@ _OWN_ERRORS = ("raised", "misfit", "container", "undefined", "unwritten", "overf
 
 def pursue(subject: Subject, evidence: Evidence, trial: Trial) -> None:
     bench = subject.bench
-    if not all(trial.right()):
-        trial = _with_most_right(subject, trial)
-    if not splitting.gives_only_right(trial):
-        trial = otherwise.afresh(subject, trial)
-    if not splitting.gives_only_right(trial):
-        trial = otherwise.best(subject, trial)
+    if not evidence.own_run:  # which leaves no doubt of how it is called
+        trial = _in_its_own_way(subject, trial)
     trial = splitting.completed(subject, trial)
     optima.weigh(bench, trial)
     if splitting.gives_only_right(trial):
         trial = _with_varied(subject, evidence, trial)
     evidence.trial = trial
+    evidence.own_run = evidence.own_run if evidence.own_run in trial.cases else None
     evidence.optimum_in_doubt = optima.is_undecided(bench, trial)
     evidence.ones_in_doubt = _lacks_sign_of_ones(subject, trial)
     if all(trial.right()):
         evidence.unrefused = _unrefused(subject, trial)
         evidence.with_integers = _with_integers(subject, trial)
+
+
+def _in_its_own_way(subject: Subject, trial: Trial) -> Trial:
+    if not all(trial.right()):
+        trial = _with_most_right(subject, trial)
+    if not splitting.gives_only_right(trial):
+        trial = otherwise.afresh(subject, trial)
+    return trial if splitting.gives_only_right(trial) else otherwise.best(subject, trial)
 
 
 def _with_most_right(subject: Subject, trial: Trial) -> Trial:

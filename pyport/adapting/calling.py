@@ -41,7 +41,7 @@ def examine(subject: Subject) -> Evidence:
         if evidence.trial and subject.by_name and not evidence.is_recognised:
             evidence.needs_other_call = inferring.needs_other_call(subject, evidence.trial)
 
-    if evidence.trial and function.meaning and not evidence.own_run:
+    if evidence.trial and function.meaning:
         from pyport.adapting import beyond  # ex1 does not wait for it
 
         beyond.pursue(subject, evidence, evidence.trial)
