@@ -109,16 +109,16 @@ def compare(
         from pyport.preparation import with_answers
         from pyport.report.presenting import presented
         from pyport.running.sandboxed import SandboxRunner
+        from pyport.scripts.data_files import with_data
 
         listed = [calls] if isinstance(calls, str) else calls
         tolerance, runner = Tolerance(rtol, atol), SandboxRunner(box)
-        handin = open_handin(Path(port), with_neighbours=True)
+        handin = with_data(open_handin(Path(port), with_neighbours=True), Path(port), Path(reference))
         if listed:
             exercise = with_answers(from_reference(Path(reference), listed, setup, tolerance), box)
         else:
             from pyport.scripts import finding_calls
 
-            handin = finding_calls.with_data(handin, Path(port), Path(reference))
             answer = partial(with_answers, sandbox=box, progress=progress)
             exercise = finding_calls.answered(Path(reference), setup, tolerance, handin, runner, answer)
         result = judge(handin, exercise, runner, explain=explain, show_fix=True, progress=progress)

@@ -50,7 +50,7 @@ class Adapter(ABC):
     def unreached(self) -> list[int]:
         """The arguments that there is no way to give."""
         covered = {k for slot in self.slots for k in slot.portion.covers}
-        covered |= portions.label_counts(self.function)
+        covered |= portions.implied_counts(self.function)
         return [k for k in range(len(portions.kinds(self.function))) if k not in covered]
 
     @property

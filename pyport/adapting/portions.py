@@ -63,8 +63,8 @@ def position(function: Function, kind: Kind) -> int | None:
 
 
 @lru_cache(maxsize=64)
-def label_counts(function: Function) -> frozenset[int]:
-    """The arguments that only say how many labels there are, which a port may count for itself."""
+def implied_counts(function: Function) -> frozenset[int]:
+    """The arguments that only say how many labels there are, or how long an array is. A port may count for itself."""
     cases, sorts = function.cases_for(Role.SHORT, Role.FULL), kinds(function)
     labels = [k for k in (function.meaning.index_arguments if function.meaning else ()) if k < len(sorts)]
 
@@ -75,8 +75,17 @@ def label_counts(function: Function) -> frozenset[int]:
             for count, each in given
         )
 
+    def is_a_side(k: int) -> bool:
+        """In the varied cases too, which shows that the original takes no other value."""
+        every = [case.arguments for case in (*cases, *(each.case for each in function.varied)) if case.arguments[k:]]
+        sides = ({side for each in given if isinstance(each, np.ndarray) for side in each.shape} for given in every)
+        return bool(function.varied) and all(
+            given[k].item() in of - {1} for given, of in zip(every, sides, strict=True)
+        )
+
     numbers = [k for k, kind in enumerate(sorts) if kind is Kind.COUNT]
-    return frozenset(k for k in numbers for of in labels if sorts[of] in (Kind.COLUMN, Kind.VECTOR) and counts(k, of))
+    of_labels = (k for k in numbers for of in labels if sorts[of] in (Kind.COLUMN, Kind.VECTOR) and counts(k, of))
+    return frozenset({*of_labels, *filter(is_a_side, numbers)})
 
 
 def starts_with_ones(function: Function) -> bool:

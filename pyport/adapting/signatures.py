@@ -15,7 +15,7 @@ from pyport.handin.code import Parameter
 from pyport.running.model import Scene, Seen, Setting, Spot
 
 _MOST_ORDERS, _MOST_FUNCTIONS = 120, 6
-_NO_EFFECT = np.zeros(())  # for a regulariser, a tolerance or a `verbose` flag
+NO_EFFECT = np.zeros(())  # for a regulariser, a tolerance or a `verbose` flag
 
 
 def bindings(
@@ -33,7 +33,7 @@ def bindings(
             every = _bindings(function, scene, split, variables, others)
             found += (each for each in every if {slot.portion for slot in each.slots if slot.is_parameter} >= {*split})
     # A binding that has to make up a value comes after one that has a use for every parameter.
-    found.sort(key=lambda each: sum(setting.value is _NO_EFFECT for setting in each.fixed))
+    found.sort(key=lambda each: sum(setting.value is NO_EFFECT for setting in each.fixed))
     return found[:_MOST_ORDERS]
 
 
@@ -65,7 +65,7 @@ def _bindings(
         slots += [Slot(("global", name), portion) for portion, name in in_globals.items() if portion not in given]
         slots += [value for value in derived.values() if isinstance(value, Slot)]
         slots += _row_counts(function, variables, {slot.spot for slot in slots})
-        made_up = [Setting(by_parameter[name], _NO_EFFECT, "array") for name in required if name not in given.values()]
+        made_up = [Setting(by_parameter[name], NO_EFFECT, "array") for name in required if name not in given.values()]
         fixed = [*made_up, *(value for value in derived.values() if isinstance(value, Setting))]
         adapter = CallAdapter(
             function, tuple(sorted(slots, key=lambda slot: slot.portion.argument)), scene, tuple(fixed)

@@ -30,6 +30,7 @@ class Flow:
     index_outputs: set[int] = field(default_factory=set)
     gets_ones: set[int] = field(default_factory=set)
     handle_outputs: dict[int, int] = field(default_factory=dict)
+    constants: set[float] = field(default_factory=set)
 
 
 class Flows:
@@ -80,6 +81,7 @@ class _Reader:
                 if node[0].form == "list" and node[1].form in ("index", "call") and name in _callee(node[1]):
                     found.handle_outputs[k] = len(_targets(node))
         found.index_outputs = {k for k, name in enumerate(self.signature.outputs) if self._holds_positions(name, set())}
+        found.constants = {node[1].number for node in self.assignments if node[0].form == "name" and node[1].number}
         return found
 
     def _uses(self, name: str, met: set[str]) -> Iterator[Node]:

@@ -273,6 +273,7 @@ def meaning_of(function: Function, sources: dict[str, str], never_ran: Any = ())
         index_outputs=stated.index_outputs | {k for k in outputs if are_positions([c.expected[k] for c in cases], 0)},
         gets_ones=frozenset(flow.gets_ones),
         handle_outputs=flow.handle_outputs,
+        constants=frozenset(flow.constants),
         keeps_state=keeps_state(probing.names_in(sources)),
     )
 

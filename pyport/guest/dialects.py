@@ -83,6 +83,8 @@ def retried(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> A
         try:
             result = function(*as_numbers(arguments), **keywords)
         except (TypeError, ValueError):
+            if "0-dimensional" in str(error):  # no NumPy ever took a longer array for a number
+                raise TypeError("only size-1 arrays can be converted to Python scalars") from None
             raise error from None
     USED.add(LIBRARY)
     return result

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # Functions that once took a 1-element array for a number.
 _TOOK_ARRAYS = {"float", "int", "round", "array", "asarray", "matrix", "mat", "format", "pow", "sqrt", "exp", "fabs"}
+_TOOK_ARRAYS |= {"arange", "linspace"}
 _BODIES = ("body", "orelse", "finalbody")
 
 

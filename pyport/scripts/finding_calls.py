@@ -1,7 +1,5 @@
 """The exercise for a `compare` that was given no call."""
 
-import os
-import posixpath
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +10,7 @@ from pyport.exercise.model import Exercise, signature_of
 from pyport.exercise.script import Script
 from pyport.exercise.script_file import from_script, read_script, scripts_that_call
 from pyport.handin import python
-from pyport.handin.files import DATA_SUFFIXES, MAX_DATA, HandIn
+from pyport.handin.files import HandIn
 from pyport.running.model import Runner
 from pyport.scripts import own_calls
 from pyport.values.tolerance import Tolerance
@@ -49,23 +47,3 @@ def _sources(file: Path, signature: mfile.Signature, handin: HandIn, runner: Run
     finally:
         session.close()
     yield from filter(None, [script])
-
-
-def with_data(handin: HandIn, port: Path, original: Path) -> HandIn:
-    """With the data files that its code names: those beside it or a folder below, or else beside the original."""
-    code, data = b"\n".join((handin.code | handin.library).values()), dict(handin.data)
-
-    def is_named(file: Path) -> bool:
-        return os.fsencode(file.name) in code
-
-    folders = [port.parent, *filter(is_named, sorted(port.parent.glob("*/")))] if port.is_file() else []
-    for file in (file for folder in (*folders, original.parent) for file in sorted(folder.glob("*"))):
-        is_new = file.name not in map(posixpath.basename, data) and file.suffix.lower() in DATA_SUFFIXES
-        if (
-            is_new
-            and is_named(file)
-            and file.is_file()
-            and file.stat().st_size + sum(map(len, data.values())) <= MAX_DATA
-        ):
-            data[file.name] = file.read_bytes()
-    return replace(handin, data=data)

@@ -21,6 +21,7 @@ class Meaning:
     optimised: frozenset[int] = frozenset()  # outputs that move with an optimiser's result
     rounding: frozenset[int] = frozenset()  # outputs that may be nothing but rounding error, such as a residual
     handle_outputs: dict[int, int] = field(default_factory=dict)  # arguments that are called for several outputs
+    constants: frozenset[float] = frozenset()  # the numbers that the original gives a name to, such as n = 1899
     keeps_state: bool = False
 
 

@@ -78,7 +78,7 @@ def assess(evidence: Evidence, dossier: Dossier) -> Assessment:
         each for each in (block, *reversed(unwritten)) if isinstance(each, Definition) and not each.facts.computes
     ]
     if function.meaning and isinstance(block, Definition):
-        blanks = [block] * templates.is_blank(block, trial, dossier.code, idle)
+        blanks = templates.blanks(evidence, dossier.code, idle)
     if blanks and (idle or function.meaning):
         blank = finding("unfinished", blanks[0].place, f"{blanks[0].name} is still a blank template.")
         return replace(uniform(function, "missing", blank, evidence), blank=True, idle=True)
