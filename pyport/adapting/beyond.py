@@ -14,7 +14,7 @@ from pyport.adapting.trial import Trial
 from pyport.exercise.model import Varied
 from pyport.values.cases import Case, Role
 
-_OWN_ERRORS = ("raised", "misfit", "container", "undefined", "unwritten", "overflow")
+_OWN_ERRORS = ("raised", "misfit", "container", "undefined", "unwritten")  # an overflow is the input's doing
 
 
 def pursue(subject: Subject, evidence: Evidence, trial: Trial) -> None:

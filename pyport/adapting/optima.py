@@ -36,10 +36,19 @@ def is_undecided(bench: Bench, trial: Trial) -> bool:
     # Where only exercise.toml speaks of an optimiser, Octave's answer is taken for the optimum.
     is_stated = not probing.OPTIMISERS & probing.names_in(bench.exercise.sources)
     return bool(found) and not any(
-        restating.is_far_from_optimum(
+        restating.far_from_optimum(
             array, case.expected[k], [case.expected[k]] if is_stated else readings.rivals_of(case, k)
-        )
+        ).any()
         for case, k, array in found or ()
+    )
+
+
+@np.errstate(all="ignore")
+def is_mostly_far(trial: Trial) -> bool:
+    """Whether most of some output is far off, as it is after a mistake, and seldom after one run that stopped early."""
+    return any(
+        restating.far_from_optimum(array, case.expected[k], readings.rivals_of(case, k)).mean() > 0.5
+        for case, k, array in _differing(trial) or ()
     )
 
 

@@ -101,7 +101,9 @@ def _changes(function: Function) -> Iterator[Change]:
     matrices = [k for k, kind in enumerate(kinds(function)) if kind in (Kind.TABLE, Kind.MATRIX)]
     given = {k: [case.arguments[k] for case in cases if k < len(case.arguments)] for k in matrices}
     with_ones = [k for k in matrices if all(v.ndim == 2 and v.shape[1] > 1 and (v[:, 0] == 1).all() for v in given[k])]
+    logical = [k for case in cases for k, each in enumerate(case.arguments) if getattr(each, "dtype", None) == np.bool_]
     options: list[list[Change]] = [
+        [dict.fromkeys(logical, "numbers")],  # NumPy will not subtract or negate truth values
         [dict.fromkeys(chosen, "from 0") for chosen in islice(subsets, 4)],
         [dict.fromkeys(unrolled, "by rows")],
         [dict.fromkeys(meaning.diagonal_arguments, "diagonal")],

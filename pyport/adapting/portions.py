@@ -95,7 +95,7 @@ def starts_with_ones(function: Function) -> bool:
 
 Cut = (
     Literal["whole", "backwards", "features", "ones", "element", "rows", "blank record"]
-    | Literal["from 0", "by rows", "diagonal", "with ones"]
+    | Literal["from 0", "by rows", "diagonal", "with ones", "numbers"]
 )
 Shape = Literal["own", "flat", "turned", "boxed", "flat and boxed"]
 
@@ -131,6 +131,8 @@ class Portion:
                 value = np.array([[float(len(value))]])
             case "from 0":
                 value = value - 1
+            case "numbers":
+                value = value * 1.0
             case "diagonal":
                 value = value.diagonal().reshape(-1, 1)
             case "with ones":
@@ -210,6 +212,7 @@ _CUTS = {
     "features": "without the column of ones",
     "element": "as separate numbers",
     "with ones": "with the column of ones already there",
+    "numbers": "as numbers, not truth values",
 }
 
 

@@ -91,6 +91,8 @@ class Inquiry:
         modes: list[Mode] = ["plain", "further", "elsewhere"] if self.optimises else ["plain", "up", "down"]
         has_branches = self.coverage.has_branches
         for case, start in starts[:1] if self.thresholds else ():
+            if (short := inputs.shrunk(start, 4)) is not start:  # for a call that can be read
+                yield from self._on_limits(case, short)
             yield from self._on_limits(case, start)
         for is_far in (False, True) if has_branches and not self.optimises else (False,):
             most = _MOST_FAR if is_far else _MOST_NEAR_WITH_OPTIMISER if self.optimises else _MOST_NEAR

@@ -102,7 +102,7 @@ def _redirected(function: Callable[..., Any], guess: bool) -> Callable[..., Any]
         mode = arguments[1] if len(arguments) > 1 else keywords.get("mode", "r")
         if (function is _open and "r" not in mode) or not _asked_by_the_hand_in(sys._getframe(1)):
             return function(*arguments, **keywords)
-        for key in ("file", "fname", "filepath_or_buffer"):
+        for key in ("file", "fname", "file_name", "filepath_or_buffer"):
             if key in keywords:
                 keywords[key] = _found(keywords[key], guess)
         return function(*[_found(path, guess) for path in arguments[:1]], *arguments[1:], **keywords)

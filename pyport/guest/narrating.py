@@ -7,6 +7,7 @@ then their mean magnitude over the whole array. bridge/m/pyport_watch.m does the
 from __future__ import annotations
 
 import ast
+import contextlib
 import io
 import sys
 
@@ -64,6 +65,9 @@ class Narrator(Watcher):
         super()._finish(number, failure)
         if isinstance(statement, (ast.FunctionDef, ast.ClassDef)) or len(self.moments) >= _MOST_MOMENTS:
             return
+        for *where, path, packed in self.order["given"]:
+            if where == [statement.unit, statement.lineno]:
+                _give(self._scope(statement.unit), path, wire.unpack(packed))
         scope, told = self._scope(statement.unit), self._shown
         for name in sorted({node.id for node in ast.walk(statement) if isinstance(node, ast.Name)} & set(scope)):
             for path, shape, array in _numbers_in(name, scope[name], 0) if not name.startswith("__") else ():
@@ -90,6 +94,17 @@ class Narrator(Watcher):
 
     def report(self) -> dict[str, Any]:
         return {**super().report(), "moments": self.moments}
+
+
+def _give(scope: dict[str, Any], path: str, array: Any) -> None:
+    """Put Octave's numbers in a variable's place. What is told afterwards shows whether that could be done."""
+    name, *steps = (int(step) - 1 if step.isdigit() else step for step in path.split("."))
+    with contextlib.suppress(Exception):
+        own = values.part(scope, [name, *steps])
+        if isinstance(own, np.ndarray):
+            own[...] = array
+        else:
+            values.with_part(scope, [name, *steps], values.like(own, array))
 
 
 def _sets(statement: Any, name: str) -> bool:

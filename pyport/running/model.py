@@ -197,8 +197,13 @@ class Session(Protocol):
     def watch(self, program: str, patient: bool = False) -> Watched:
         """Run one of Code.programs from the top. With `patient`, no loop is left early."""
 
-    def narrate(self, program: str, on_statement: Callable[[Place], object]) -> Sequence[Told] | None:
-        """Run a program to its end, if its language allows. That run then serves as the one that is watched."""
+    def narrate(
+        self, program: str, on_statement: Callable[[Place], object], given: Sequence[tuple[Place, str, Any]] = ()
+    ) -> Sequence[Told] | None:
+        """Run a program to its end, if its language allows. That run then serves as the one that is watched.
+
+        After each `given` statement, the variable of that name gets those numbers.
+        """
 
     def call(self, calls: Sequence[Call]) -> list[Outcome]:
         """The outcome of each call, up to the first whose failure is fatal."""

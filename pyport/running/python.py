@@ -63,10 +63,13 @@ class PythonSession:
         self._watched.add(program)
         return watched
 
-    def narrate(self, program: str, on_statement: Callable[[Place], object]) -> Sequence[Told] | None:
+    def narrate(
+        self, program: str, on_statement: Callable[[Place], object], given: Sequence[tuple[Place, str, Any]] = ()
+    ) -> Sequence[Told] | None:
         self._patient.add(program)
         self._on_statement = lambda key: on_statement(self.reader.place(key))
-        order = {"do": "watch", "narrate": True}
+        packed = [[*self.reader.key_of(place), name, wire.pack(array)] for place, name, array in given]
+        order = {"do": "watch", "narrate": True, "given": packed}
         ran = self._run(program, order, lambda reply: (self.reader.watched(program, reply), self.reader.told(reply)))
         self._on_statement = None
         self._patient.remove(program)  # if it has to be run again, that is only for its functions' sake

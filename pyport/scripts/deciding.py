@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from pyport.adapting import names
+from pyport.adapting import names, optima
 from pyport.exercise.model import Exercise
 from pyport.exercise.script import PART
 from pyport.findings import finding
@@ -12,7 +12,7 @@ from pyport.handin.code import Code
 from pyport.result import Finding, Place, Result, Row, Status, Verdict
 from pyport.running.model import Failure
 from pyport.scripts import octave_flow, table
-from pyport.scripts.flow import OPTIMISERS, RANDOM
+from pyport.scripts.flow import OPTIMISERS, PINNED, RANDOM
 from pyport.scripts.matching import Match
 from pyport.scripts.weighing import Comparison
 from pyport.verdict import doubts
@@ -31,25 +31,27 @@ def has_counterpart(assessed: Assessment) -> bool:
 
 
 def is_settled(assessed: Assessment, compared: Comparison, exercise: Exercise) -> bool:
-    """If it fails whenever we call it, but gives Octave's numbers when its author does, then we call it wrongly."""
-    trial = assessed.evidence.trial if assessed.evidence else None
-    if assessed.unchecked or not has_counterpart(assessed):
+    """Whether a function's own verdict counts, given what the port's run shows of it."""
+    evidence = assessed.evidence
+    if evidence is None or assessed.unchecked or not has_counterpart(assessed):
         return False
-    if not assessed.right and _optimises(assessed, exercise):
-        return False  # where an optimiser stops cannot make a port wrong
-    if assessed.right or assessed.blank or trial is None:
+    trial, name = evidence.trial, assessed.function.name
+    if assessed.right or assessed.blank:
         return True
-    heirs = _heirs(assessed, compared)
-    is_never_right = not any(all(trial.right([case])) for case in trial.cases)
-    return not (is_never_right and any(m in compared.substance for m in heirs) and not any(m.differs for m in heirs))
+    if _optimises(assessed, exercise):  # where an optimiser stops cannot make a port wrong
+        shows = any(not match.agrees for match in compared.results if name in match.original.words)
+        return shows and trial is not None and optima.is_mostly_far(trial)
+    if trial is None or evidence.own_run or any(all(trial.right([case])) for case in trial.cases):
+        return True
+    if (failed := trial.failure()) and failed[1].cause == "container" and not compared.substance:
+        return False  # it takes some other sort of thing, in a program that does something else
+    # If it fails whenever we call it, but gives Octave's numbers when its author does, then we call it wrongly.
+    heirs = [match for value, match in compared.matches.items() if name in value.own_words]
+    return not any(match in compared.substance for match in heirs) or any(match.differs for match in heirs)
 
 
 def _optimises(assessed: Assessment, exercise: Exercise) -> bool:
     return bool(octave_flow.words_behind(assessed.function.name, exercise.sources) & OPTIMISERS)
-
-
-def _heirs(assessed: Assessment, compared: Comparison) -> list[Match]:
-    return [match for value, match in compared.matches.items() if assessed.function.name in value.own_words]
 
 
 @dataclass
@@ -108,8 +110,9 @@ class Decision:
             for m in self.compared.faults
             if match in self.compared.behind(m) and m.original.name and m not in self.roots
         ]
-        more = f" From there, {_listed(heirs)} too." if heirs else ""
-        more = more.replace(" too.", " differ too." if len(heirs) > 1 else " differs too.")
+        verb = "differ" if len({each.original.name for each in heirs}) > 1 else "differs"
+        more = f" From there, {_listed(heirs)} {verb} too." if heirs else ""
+        more += " The port was given Octave's own optimum, so no optimiser explains this." * (PINNED in value.words)
         if found := table.difference(match, self.exercise.tolerance):
             told = finding("value-differs", other.place, facts=found.describe(other.name), at=value.place, more=more)
         else:
@@ -137,11 +140,7 @@ class Decision:
 
     def _obstacles(self) -> Iterator[Finding]:
         for each in self.assessed:
-            heirs = [m for v, m in self.compared.matches.items() if each.function.name in v.words]
-            is_borne_out = any(m in self.compared.substance for m in heirs)
-            excused = ("random", "optimiser") if _optimises(each, self.exercise) else ("random",)
-            is_borne_out &= all(m.agrees for m in heirs if m in self.compared.results and m.excuse not in excused)
-            if has_counterpart(each) and each not in self.settled and not is_borne_out:
+            if has_counterpart(each) and each not in self.settled and not self._is_borne_out(each):
                 assert each.evidence
                 why = f"{each.evidence.name} could not be called as its author means it, and the runs do not settle it."
                 yield (
@@ -151,6 +150,7 @@ class Decision:
             assert match.port
             yield finding("far-from-optimum", match.port.place, name=_listed([match]))
         solved = [m for m in self.compared.results if m.excuse == "optimiser" and m.original.words & OPTIMISERS]
+        solved = [match for match in solved if match not in self.missing]
         is_judged = any(each.right for each in self.settled)
         unreached = self.missing or not (self.compared.substance or is_judged)
         can_be_compared = any(value.is_computed for value in self.compared.matches)
@@ -163,6 +163,13 @@ class Decision:
         elif solved and not is_judged and not any(m.original.words & OPTIMISERS for m in self.compared.substance):
             why = f"The two solvers do not agree on {_listed(solved)}, and no function could be judged on its own."
             yield finding("nothing-compared", Place(), why)
+
+    def _is_borne_out(self, assessed: Assessment) -> bool:
+        """Whether what the script gets from a function that could not be judged is there, and right."""
+        heirs = [match for value, match in self.compared.matches.items() if assessed.function.name in value.words]
+        excused = ("random", "optimiser") if _optimises(assessed, self.exercise) else ("random",)
+        amiss = (m for m in heirs if m in self.missing or (m.port and not m.agrees and m.excuse not in excused))
+        return any(m in self.compared.substance for m in heirs) and not any(m in self.compared.results for m in amiss)
 
     def _why_nothing(self) -> str:
         computed = [value for value in self.compared.matches if value.is_computed]

@@ -1,6 +1,6 @@
 """A program's run as values, each with what it was computed from. It has one form for both languages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from pyport.exercise.script import Numbers
@@ -18,6 +18,8 @@ minimize minimize_scalar fmin fmin_bfgs fmin_cg fmin_tnc fmin_ncg fmin_powell fm
 root_scalar least_squares leastsq curve_fit linprog solve_ivp odeint fit"""
 RANDOM = frozenset(_RANDOM.split())  # the clock and the keyboard are no more repeatable
 OPTIMISERS = frozenset(_OPTIMISERS.split())  # and other solvers that stop when they are near enough
+PINNED = "(pinned)"  # stands in for them among a value's words, once both sides go on from the same optimum
+Key = tuple[Place, str]  # of a value, in any run of its program
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Action:
     place: Place
     sets: frozenset[str] = frozenset()
     reads: frozenset[str] = frozenset()  # with what the loops and tests around it read
+    fields: frozenset[str] = frozenset()  # such as res.x, where that is all that it reads of a variable
     words: frozenset[str] = frozenset()  # the functions that it uses, also through the program's own
     calls: frozenset[str] = frozenset()  # the program's own functions that it names
     computes: bool = False  # it does more than load, pick, arrange or call those
@@ -77,6 +80,15 @@ class Value:
         return (computing or self.actions)[0].place if self.actions else self.statement.place
 
     @property
+    def key(self) -> Key:
+        return self.statement.place, self.name
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether it rests on an optimiser."""
+        return bool(self.words & {*OPTIMISERS, PINNED})
+
+    @property
     def variable(self) -> str:
         return self.name.partition(".")[0]
 
@@ -102,7 +114,8 @@ class Value:
 class Flow:
     """Statements are added in the order in which they ran."""
 
-    def __init__(self) -> None:
+    def __init__(self, pinned: Collection[Key] = ()) -> None:
+        self.pinned = pinned
         self.values: list[Value] = []
         self._current: dict[str, list[Value]] = {}  # by variable; a struct has several
 
@@ -132,6 +145,7 @@ class Flow:
         self._link(new, statement)
         for value in sorted(new, key=lambda value: value.place.line or 0):
             value.failure = failure
+            value.words = value.words - OPTIMISERS | {PINNED} if value.key in self.pinned else value.words
             self.values.append(value)
         for variable in {value.variable for value in new} - {"", SHOWN}:
             own = [value for value in new if value.variable == variable]
@@ -149,6 +163,15 @@ class Flow:
             old and old.shape == numbers.shape and old.array.tobytes() == numbers.array.tobytes() for old in earlier
         )
 
+    def _read(self, name: str, actions: Sequence[Action]) -> list[Value]:
+        """Of a record, only the fields that are named."""
+        held = self._current.get(name, [])
+        named = [{each for each in a.fields if each.startswith(f"{name}.")} for a in actions if name in a.reads]
+        fields = set().union(*named)
+        return (
+            [each for each in held if each.name in fields] if all(named) and fields <= {v.name for v in held} else held
+        )
+
     def _link(self, new: Sequence[Value], statement: Statement) -> None:
         """Within a loop, any statement may come before any other."""
         is_simple = len(statement.actions) == 1
@@ -162,7 +185,7 @@ class Flow:
             for action in actions if not is_simple else ():
                 actions += [other for other in statement.actions if other.sets & action.reads and other not in actions]
             read = {name for action in actions for name in action.reads}
-            earlier = [parent for name in sorted(read) for parent in self._current.get(name, ())]
+            earlier = [parent for name in sorted(read) for parent in self._read(name, actions)]
             beside = [other for other in new if other.variable in read and other is not value and not is_simple]
             value.parents = [*earlier, *beside]
             value.ancestors = set(value.parents).union(*(parent.ancestors for parent in earlier))

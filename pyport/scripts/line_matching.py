@@ -1,5 +1,6 @@
 """Find each line that the script printed among the port's, and each of its numbers among the port's values."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
@@ -7,7 +8,17 @@ import numpy as np
 
 from pyport.scripts import likeness
 from pyport.scripts.flow import OPTIMISERS, Flow, Value
-from pyport.scripts.matching import ABOUT, FROM_ZERO, NEARLY, ROUNDING, Match, rounding_floor, tolerance_for
+from pyport.scripts.matching import (
+    ABOUT,
+    FROM_ZERO,
+    NEARLY,
+    PER_CENT,
+    ROUNDING,
+    SHARES,
+    Match,
+    rounding_floor,
+    tolerance_for,
+)
 from pyport.scripts.printed import Number
 from pyport.values.tolerance import Tolerance
 
@@ -42,6 +53,7 @@ class LineMatcher:
             if match.port is None and not match.original.is_log:
                 match.port = self._holder(match.original)
                 match.agrees = match.port is not None
+        self._pair_by_a_word(matches)
         return matches
 
     def find_printed(self, matches: Mapping[Value, Match]) -> None:
@@ -77,6 +89,8 @@ class LineMatcher:
                 remarks.add(ROUNDING)
             elif value.words & OPTIMISERS and theirs.covers(ours.value, ours.slack, NEARLY):
                 remarks.add(ABOUT)
+            elif value.is_solved and any(theirs.covers(ours.value * k, ours.slack * k, NEARLY) for k in SHARES[1:]):
+                remarks.add(PER_CENT)
             else:
                 return None
         return ", ".join(sorted(remarks))
@@ -103,15 +117,27 @@ class LineMatcher:
         """In other words, a line is known by its turn, if the two programs print line for line."""
         if len(self.theirs) != len(self.ours):
             return
-        taken = {match.port for match in matches.values()}
-        for value, other in zip(self.theirs, self.ours, strict=True):
-            if matches[value].port is None and other not in taken and _is_as_long(value, other):
-                remark = self._remark(value, other)
-                matches[value].port, matches[value].agrees, matches[value].remark = (
-                    other,
-                    remark is not None,
-                    remark or "",
-                )
+        turns = dict(zip(self.theirs, self.ours, strict=True))
+        if all(matches[value].port in (None, other) for value, other in turns.items()):
+            for value, other in turns.items():
+                if matches[value].port is None and _is_as_long(value, other):
+                    self._pair(matches[value], other)
+
+    def _pair_by_a_word(self, matches: Mapping[Value, Match]) -> None:
+        """What follows from an optimiser cannot be known by its value, but may be by a word such as "accuracy"."""
+        counts = Counter(word for value in self.theirs for word in _words(value))
+        free = [each for each in self.ours if each.is_computed and not each.is_log]
+        for value, match in matches.items():
+            if match.port is None and value.is_solved and not value.is_log:
+                own = {word for word in _words(value) if counts[word] == 1}
+                alike = [each for each in free if own & _words(each) and _is_as_long(value, each)]
+                agreeing = [each for each in alike if self._remark(value, each) is not None]
+                if agreeing or len(alike) == 1:
+                    self._pair(match, (agreeing or alike)[0])
+
+    def _pair(self, match: Match, other: Value) -> None:
+        remark = self._remark(match.original, other)
+        match.port, match.agrees, match.remark = other, remark is not None, remark or ""
 
     def _holder(self, value: Value) -> Value | None:
         """The port may compute what it does not print."""
@@ -128,6 +154,11 @@ class LineMatcher:
 
 def _numbers(value: Value | None) -> Sequence[Number]:
     return value.line.numbers if value and value.line else ()
+
+
+def _words(value: Value) -> set[str]:
+    """Those that are long enough to say what a number is."""
+    return set(re.findall(r"[^\W\d_]{7,}", value.line.text.lower())) if value.line else set()
 
 
 def _label(value: Value) -> str:

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Literal
 
 from pyport.adapting.names import plain
+from pyport.exercise.script import Numbers
 from pyport.guest.narrating import SHOWN
 from pyport.scripts import likeness
 from pyport.scripts.flow import OPTIMISERS, RANDOM, Flow, Value
@@ -15,6 +17,8 @@ Excuse = Literal["", "random", "optimiser", "rounding", "signs", "labels", "sett
 NEARLY = 2e-2  # the relative difference within which two optimisers agree
 FROM_ZERO, ROUNDING = "counted from 0", "both are rounding error"
 RELABELLED, SIGNS, ABOUT = "with other labels", "but for signs or order", "as closely as two optimisers do"
+SHARES, PER_CENT = (1, 100, 0.01), "as a share, where the other is per cent"
+_MOST_WORDS = 4
 _SPECTRAL = {"eig", "eigs", "svd", "svds", "null", "orth", "qr"}
 _SOLVING = {"\\", "inv", "pinv", "polyfit", "linsolve", "ols", *_SPECTRAL}
 
@@ -77,7 +81,19 @@ class Matcher:
         """X is not x, if either program has both."""
         taken = {value.name for value in self.theirs}
         exact = [value for value in self.ours if value.name == name]
-        return exact or [v for v in self.ours if plain(v.name) == plain(name) and v.name not in taken]
+        others = [value for value in self.ours if value.name not in taken]
+        respelt = [value for value in others if plain(value.name) == plain(name)]
+        words = name.lower().split("_")  # X_poly_val may have become Xval_poly
+        orders = {"".join(each) for each in permutations(words)} if len(words) <= _MOST_WORDS else ()
+        return (
+            exact
+            or respelt
+            or [
+                value
+                for value in others
+                if plain(value.name) in orders and value.name.isidentifier() and len(name) > _MOST_WORDS
+            ]
+        )
 
     def _swapped(self, histories: dict[str, list[Value]]) -> set[Value]:
         """Two variables that hold each other's values have not been found under other names."""
@@ -126,6 +142,9 @@ class Matcher:
         is_solved = value.words & OPTIMISERS and (by_name or other.words & OPTIMISERS)
         if is_solved and likeness.same(ours, theirs, Tolerance(NEARLY, 0)) and (by_name or likeness.size(theirs) > 1):
             return ABOUT
+        if by_name and value.is_solved and likeness.size(theirs) == 1:
+            scaled = (Numbers(ours.shape, ours.array * factor) for factor in SHARES[1:])
+            return PER_CENT if any(likeness.same(each, theirs, Tolerance(NEARLY, 0)) for each in scaled) else None
         return None
 
     def _follows(self, value: Value, remark: str) -> bool:

@@ -44,6 +44,8 @@ def narrowed(told: Finding, faults: Sequence[Match], bench: Bench, engine: answe
     is_large = any(
         each.numbers and likeness.is_sample(each.numbers) for each in (first.original, *first.original.ancestors)
     )
+    if first.original.is_solved:  # each side would go on from its own optimum
+        return told
     if not (together and name.isidentifier() and name.isascii() and isinstance(bench.code, PythonCode)) or is_large:
         return told
     port = _Port(bench.code, name, [ours for _, ours in together])

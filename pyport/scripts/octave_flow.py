@@ -1,6 +1,6 @@
 """What the statements of an Octave script set, read and show."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ from pyport.bridge import statements as syntax
 from pyport.exercise.script import Script
 from pyport.result import Place
 from pyport.running.octave.stand_ins import draws
-from pyport.scripts.flow import Action, Flow, Statement
+from pyport.scripts.flow import Action, Flow, Key, Statement
 
 _PRINTING = {"disp", "display", "fdisp", "fprintf", "fputs", "printf", "puts"}
 _PLAIN = """columns csvread dlmread double end false importdata length load mat2str ndims num2str numel ones optimset
@@ -19,9 +19,9 @@ _ARRANGING = {"=", ":", "@", "~"}
 _SECOND_IS_POSITION = {"cummax", "cummin", "ismember", "max", "min", "sort", "sortrows", "unique"}
 
 
-def flow(script: Script, sources: Mapping[str, str]) -> Flow:
+def flow(script: Script, sources: Mapping[str, str], pinned: Collection[Key] = ()) -> Flow:
     assert script.run
-    found, written = Flow(), statements(script, sources)
+    found, written = Flow(pinned), statements(script, sources)
     starts = [moment.line for moment in script.run.moments]
     for moment, following in zip(script.run.moments, [*starts[1:], starts[-1] + 1 if starts else 0], strict=False):
         # A line that could take no breakpoint ran with the one before it.
@@ -129,8 +129,8 @@ def _actions(
             Place(file, None, node.line),
             frozenset(node.sets),
             around.union(node.reads),
-            frozenset(words.union(*(words_behind(name, sources) for name in calls))),
-            calls,
+            words=frozenset(words.union(*(words_behind(name, sources) for name in calls))),
+            calls=calls,
             computes=bool(set(operators) - _ARRANGING or {f for f in functions if f.isidentifier()} - _NOT_COMPUTING),
             subtracts="-" in operators,
             prints=tokens[0].text in _PRINTING or not (is_silent or shown or draws(tokens[0].text) or calls),

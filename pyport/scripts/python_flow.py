@@ -1,7 +1,7 @@
 """What the statements of a Python program set, read and show."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from pyport.guest.spoiling import changed_by
@@ -9,7 +9,7 @@ from pyport.handin.python import PythonCode
 from pyport.handin.python_facts import last_name
 from pyport.result import Place
 from pyport.running.model import Told
-from pyport.scripts.flow import Action, Flow, Statement
+from pyport.scripts.flow import Action, Flow, Key, Statement
 
 _PLAIN = """array asarray astype copy dict flatten float format genfromtxt int len list loadmat loadtxt matrix ones
 print ravel read_csv reshape squeeze str to_numpy zeros"""
@@ -17,8 +17,8 @@ _NOT_COMPUTING = frozenset(_PLAIN.split())
 _BODIES = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
-def flow(code: PythonCode, program: str, told: Sequence[Told]) -> Flow:
-    reader, found = _Reader(code, program), Flow()
+def flow(code: PythonCode, program: str, told: Sequence[Told], pinned: Collection[Key] = ()) -> Flow:
+    reader, found = _Reader(code, program), Flow(pinned)
     for each in told:
         if node := reader.nodes.get((each.place, each.column)):
             found.add(reader.statement(each.place, node), each.values, each.printed, each.failure)
@@ -90,6 +90,7 @@ class _Reader:
             place,
             sets,
             around.union(reads, *map(_outer_names, helpers)),
+            _fields(within),
             frozenset(words.union(*(self.origins.get(word, ()) for word in words))),
             frozenset(_mentioned(node) & set(self.definitions)),
             computes=bool(arithmetic or called - _NOT_COMPUTING - set(self.definitions)),
@@ -107,6 +108,19 @@ def _written(node: ast.AST) -> str:
         if is_print
         else ""
     )
+
+
+def _fields(within: Sequence[ast.AST]) -> frozenset[str]:
+    """res.x, res["x"] and res[0] as guest/narrating.py names them, for each variable that is not also read whole."""
+    picks: dict[ast.Name, object] = {}
+    for node in within:
+        match node:
+            case ast.Attribute(value=ast.Name() as name, attr=step):
+                picks[name] = step
+            case ast.Subscript(value=ast.Name() as name, slice=ast.Constant(value=key)):
+                picks[name] = key + 1 if isinstance(key, int) else key
+    whole = {node.id for node in within if isinstance(node, ast.Name) and node not in picks}
+    return frozenset(f"{name.id}.{step}" for name, step in picks.items() if name.id not in whole)
 
 
 def _names(node: ast.AST) -> set[str]:

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
+from pyport.exercise.script import Numbers
 from pyport.guest.narrating import SHOWN
 from pyport.scripts import likeness
-from pyport.scripts.flow import OPTIMISERS, RANDOM, Flow, Value
+from pyport.scripts.flow import OPTIMISERS, PINNED, RANDOM, Flow, Value
 from pyport.scripts.line_matching import LineMatcher
-from pyport.scripts.matching import ABOUT, RELABELLED, ROUNDING, SIGNS, Excuse, Match, Matcher
+from pyport.scripts.matching import ABOUT, RELABELLED, ROUNDING, SHARES, SIGNS, Excuse, Match, Matcher
 from pyport.values.tolerance import Tolerance
 
 _FAR = 0.05
@@ -37,7 +38,7 @@ class Comparison:
             return "random"
         if other and other.failure:
             return "failure"
-        if words & OPTIMISERS and not (other and self._solvers_agree(match)):
+        if words & OPTIMISERS or (PINNED in value.words) != (other is not None and PINNED in other.words):
             return "optimiser"
         if ROUNDING in remarks:
             return "rounding"
@@ -46,15 +47,6 @@ class Comparison:
         if RELABELLED in remarks and value.numbers and likeness.is_whole(value.numbers):
             return "labels"
         return "setting" if any(map(self._is_other_setting, (match, *before))) else ""
-
-    def _solvers_agree(self, match: Match) -> bool:
-        """Whether both optimisers found the same, so that a gross difference in what follows is the port's own."""
-        value = match.original
-        solved = [
-            self.matches[each] for each in value.ancestors if each in self.matches and each.own_words & OPTIMISERS
-        ]
-        found = [each for each in solved if each.original.numbers and likeness.size(each.original.numbers) > 1]
-        return not value.own_words & OPTIMISERS and bool(found) and all(_is_close(each) for each in found)
 
     def _is_other_setting(self, match: Match) -> bool:
         """A constant that is set several times marks experiments, and a port may try others."""
@@ -96,7 +88,7 @@ class Comparison:
     @cached_property
     def faults(self) -> list[Match]:
         """The differences that are results or lead to one that differs, in the order in which the port has them."""
-        differing = [m for m in self.matches.values() if m.differs and not m.original.words & OPTIMISERS]
+        differing = [match for match in self.matches.values() if match.differs]
         lost = [match.original for match in self.results if not match.agrees]
 
         def does_harm(match: Match) -> bool:
@@ -104,7 +96,9 @@ class Comparison:
             if value.own_words and value.own_words <= _MEASURING:
                 return False  # a port may count the column of ones, and other data shows in the data itself
             matters = any(value in each.ancestors for each in lost) or (value.is_computed and not _is_whole(match))
-            return matters and _is_same_size(match) and self._lasts(match) and not self._has_agreeing_heir(value)
+            if _lacks_first_row(match):
+                return matters and not any(_is_array(each.original) for each in self._exact_heirs(value))
+            return matters and _is_same_size(match) and self._lasts(match) and not self._exact_heirs(value)
 
         harmful = [match for match in differing if match in self.results or does_harm(match)]
         causes = {each for match in harmful for each in self.behind(match) if each.differs and self._may_harm(each)}
@@ -112,10 +106,10 @@ class Comparison:
         return sorted({*harmful, *causes}, key=lambda match: order[match.port or match.original])
 
     def _may_harm(self, match: Match) -> bool:
-        return _is_same_size(match) or not self._has_agreeing_heir(match.original)
+        return _is_same_size(match) or not self._exact_heirs(match.original)
 
-    def _has_agreeing_heir(self, value: Value) -> bool:
-        return any(value in each.original.ancestors for each in self.substance if each.remark != ABOUT)
+    def _exact_heirs(self, value: Value) -> list[Match]:
+        return [each for each in self.substance if value in each.original.ancestors and ABOUT not in each.remark]
 
     def roots(self, among: Iterable[Match]) -> list[Match]:
         """Those that follow from no other. Within a loop, where each may feed the other, the first line counts."""
@@ -132,13 +126,13 @@ class Comparison:
             value = match.original
             if not value.is_computed and _is_array(value) and self._lasts(match):
                 # With other data, one number can still agree: the cost at theta = 0 is log 2 for any.
-                heirs = (each.original for each in self.substance if value in each.original.ancestors)
+                heirs = (each.original for each in self._exact_heirs(value))
                 return _length(value) != _length(match.port) and not any(map(_is_array, heirs))
             if not (value.is_computed and _is_same_size(match) and self._lasts(match)):
                 return False
             # Counts and a loop's scratch values often differ between two right programs.
             may_differ = _is_whole(match) or len(value.statement.actions) > 1
-            return not (may_differ and self._has_agreeing_heir(value))
+            return not (may_differ and self._exact_heirs(value))
 
         differing = (match for match in self.matches.values() if match.differs and match not in self.faults)
         return [match for match in differing if match in self.results or is_doubtful(match)]
@@ -152,7 +146,7 @@ class Comparison:
             is_worked_out = any(action.computes for action in value.actions) and not value.own_words & OPTIMISERS
             if theirs is None or ours is None or not is_worked_out:
                 return False
-            return all(abs(ours * factor - theirs) > _FAR * abs(theirs) for factor in (1, 100, 0.01))  # or per cent
+            return all(abs(ours * factor - theirs) > _FAR * abs(theirs) for factor in SHARES)
 
         printed = {parent for value in self.original.lines for parent in value.parents}
         excused = (match for match in self.matches.values() if match.excuse == "optimiser")
@@ -175,14 +169,20 @@ class Comparison:
     def missing(self, right: Collection[str]) -> list[Match]:
         """The results that nothing vouches for. `right` are the functions that were judged right on their own."""
         known: dict[Value, bool] = {}
+        # Nothing that follows from an optimiser can be asked for exactly, but a port must do something in its place.
+        solved = [match for value, match in self.matches.items() if value.is_solved]
+        solves = any(m.port or (m.original.own_words & OPTIMISERS and m.original.calls & set(right)) for m in solved)
+        solves |= any(value.is_solved for value in self.port.values)
         sizes = {likeness.size(value.numbers) for value in self.spare if value.numbers}
 
         def is_vouched(value: Value) -> bool:
             if value not in known:
                 known[value] = False  # within a loop it may be among its own parents
                 match = self.matches.get(value)
-                is_free = bool(value.words & (RANDOM | OPTIMISERS)) or (
-                    match and match.excuse in ("rounding", "signs", "labels")
+                is_free = (
+                    bool(value.words & RANDOM)
+                    or (value.is_solved and solves)
+                    or (match and match.excuse in ("rounding", "signs", "labels"))
                 )
                 is_plain = not any(action.computes for action in value.actions) and value.calls <= set(right)
                 is_rivalled = not self.substance or (value.numbers and likeness.size(value.numbers) in sizes)
@@ -210,12 +210,20 @@ class Comparison:
         paired = {match.port for match in self.matches.values()}
         names = {value.variable for value in paired if value} | {SHOWN}
         left = (value for value in self.port.variables if value not in used and value.variable not in names)
-        return [value for value in left if value.is_computed and not value.words & (RANDOM | OPTIMISERS)]
+        return [value for value in left if value.is_computed and not value.words & RANDOM and not value.is_solved]
 
 
 def _is_same_size(match: Match) -> bool:
     theirs, ours = match.original.numbers, match.port and match.port.numbers
     return not (theirs and ours) or likeness.size(theirs) == likeness.size(ours)
+
+
+def _lacks_first_row(match: Match) -> bool:
+    """As when a file's first line is taken for a header."""
+    theirs, ours = match.original.numbers, match.port and match.port.numbers
+    if not (theirs and ours) or match.original.is_computed or likeness.is_sample(theirs) or len(theirs.array) < 3:
+        return False
+    return likeness.same(ours, Numbers(theirs.array[1:].shape, theirs.array[1:]), Tolerance())
 
 
 def _single(value: Value | None) -> complex | None:
@@ -234,9 +242,3 @@ def _is_array(value: Value) -> bool:
 
 def _is_whole(match: Match) -> bool:
     return bool(match.original.numbers and likeness.is_whole(match.original.numbers))
-
-
-def _is_close(match: Match) -> bool:
-    theirs, ours = match.original.numbers, match.port and match.port.numbers
-    is_near = bool(theirs and ours and likeness.same(ours, theirs, Tolerance(1e-3, 0)))
-    return match.agrees and (match.remark != ABOUT or is_near)

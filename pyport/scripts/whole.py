@@ -15,7 +15,7 @@ from pyport.handin.code import Code
 from pyport.handin.python import PythonCode
 from pyport.result import Place, Result
 from pyport.running.model import Failure
-from pyport.scripts import deciding, narrowing, octave_flow, python_flow
+from pyport.scripts import deciding, narrowing, octave_flow, pinning, python_flow
 from pyport.scripts.weighing import Comparison
 from pyport.verdict.assessment import Assessment
 from pyport.verdict.decision import unchecked
@@ -68,13 +68,25 @@ def compare(bench: Bench, progress: Callable[[str], object]) -> Runs | None:
     if not (isinstance(code, PythonCode) and code.programs):
         return None
     program = next(iter(code.programs))
-    told = bench.session.narrate(program, lambda place: progress(f"the port is at {place}")) or ()
-    is_quick = bench.session.seconds() < _QUICK_SECONDS
-    progress("judging the port")
-    flows = octave_flow.flow(script, exercise.sources), python_flow.flow(code, program, told)
     positions = octave_flow.positions(script.source, exercise.sources)
-    failures = list(dict.fromkeys(each.failure for each in told if each.failure))
-    return Runs(Comparison(*flows, positions, exercise.tolerance, script.run.stop is not None), failures, is_quick)
+    stopped = script.run.stop is not None
+
+    def run(pins: Sequence[pinning.Pin]) -> Runs:
+        given = [(*pin.port, pin.array) for pin in pins]
+        told = bench.session.narrate(program, lambda place: progress(f"the port is at {place}"), given) or ()
+        theirs = octave_flow.flow(script, exercise.sources, {pin.original for pin in pins})
+        ours = python_flow.flow(code, program, told, {pin.port for pin in pins})
+        failures = list(dict.fromkeys(each.failure for each in told if each.failure))
+        compared = Comparison(theirs, ours, positions, exercise.tolerance, stopped)
+        return Runs(compared, failures, bench.session.seconds() < _QUICK_SECONDS)
+
+    runs = run(())
+    if pins := pinning.pins(runs.compared, bench.session.seconds() < _QUICK_SECONDS / 2):
+        bench.log.append(f"The port was run again with Octave's {', '.join(pin.original[1] for pin in pins)}.")
+        again = run(pins)
+        runs = again if pinning.shows_faults(again.compared, pins) else runs
+    progress("judging the port")
+    return runs
 
 
 def settled(assessed: Sequence[Assessment], runs: Runs | None, exercise: Exercise) -> list[Assessment]:

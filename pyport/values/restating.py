@@ -54,9 +54,9 @@ def is_near_optimum(actual: Array, expected: Array, rivals: Sequence[Array]) -> 
     return bool(np.any([abs(actual - each) <= _slack(each) for each in (expected, *rivals[:1])], axis=0).all())
 
 
-def is_far_from_optimum(actual: Array, expected: Array, rivals: Sequence[Array]) -> bool:
-    """Whether some element is much further off than any run of Octave's optimiser puts it."""
+def far_from_optimum(actual: Array, expected: Array, rivals: Sequence[Array]) -> Array:
+    """For each element, whether it is much further off than any run of Octave's optimiser puts it."""
     if not rivals:
-        return False
+        return np.zeros(expected.shape, bool)
     spread = np.max([abs(each - expected) for each in rivals], axis=0)
-    return bool((~(abs(actual - expected) <= _FAR * np.maximum(_slack(expected), spread)) & np.isfinite(spread)).any())
+    return np.asarray(~(abs(actual - expected) <= _FAR * np.maximum(_slack(expected), spread)) & np.isfinite(spread))

@@ -181,6 +181,38 @@ def test_a_template_is_told_from_a_short_function(compare):
     ]
 
 
+GAP = "# ===== YOUR CODE HERE =====\n    # Fill this in.\n\n    # ==========\n    "
+
+
+def test_a_template_is_known_by_its_gap_and_spoils_its_caller(compare):
+    more = f"def g(x):\n    r = 0\n    {GAP}return r"
+    ports = (f"{GAP}return r / 2", "return g(x) + 2", f"{GAP}return x.sum() / 2")
+    found = [compare("r = sum(x)", port, "1:6", more=more).verdict for port in ports]
+    assert found == ["unfinished", "unfinished", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("octave", "parameters", "call", "theirs", "python", "more"),
+    [
+        ("n = 7; r = x / n", "x", "1.5", "x, size", "return x / size", ""),
+        ("r = x / 7", "x", "1.5", "x, scale", "return x / scale['by']", "f(2, {'by': 7})"),
+        ("r = x * ones(k, 1)", "x, k", "[1.5 2 4; 3 1 2], 3", "x", "return x.sum(axis=1)", ""),
+        ("r = -x", "x", "[true false]", "x", "return -x", ""),
+    ],
+    ids=["the original's constant", "the author's own value", "a size left out", "truth values as numbers"],
+)
+def test_other_parameters(compare, octave, parameters, call, theirs, python, more):
+    assert compare(octave, python, call, parameters=parameters, theirs=theirs, more=more).verdict == "equivalent"
+
+
+def test_a_count_that_is_a_size_by_chance_cannot_be_left_out(compare):
+    assert not compare("r = k * x", "return 3 * x", "[1.5 2 4], 3", parameters="x, k", theirs="x").passed
+
+
+def test_a_port_for_single_numbers_is_not_taken_for_an_older_library(compare):
+    assert compare("r = exp(x)", "import math; return math.exp(x)", "[1.5 2 4]").verdict == "wrong"
+
+
 def test_the_output_may_come_after_another_value(compare):
     assert compare("r = 2 * x", "return x.size, 2 * x", "[1 2 4]").verdict == "equivalent"
 

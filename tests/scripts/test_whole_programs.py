@@ -215,6 +215,60 @@ def test_a_result_far_from_the_optimisers_is_neither_passed_nor_wrong(compare):
     assert (result.verdict, "far-from-optimum" in [each.code for each in result.findings]) == ("unchecked", True)
 
 
+FITTED = (
+    SAMPLE
+    + """s = std(x)
+b = fminsearch(@(c) sumsq(c - [2.1; 3.3]), [0; 0]);
+fprintf('Training accuracy: %f\\n', 100 * mean(x < b(1) + b(2)));
+"""
+)
+FITTING = f"""from scipy.optimize import minimize
+{ARRAY}s = x.std(ddof=1)
+res = minimize(lambda c: sum((c - [2.1, 3.3]) ** 2), [0, 0])
+b = res.x
+"""
+
+
+@pytest.mark.parametrize(
+    ("rest", "verdict"),
+    [
+        ("print('The accuracy is', 100 * np.mean(x < b.sum()))", "equivalent"),
+        ("print('The accuracy is', np.mean(x < b.sum()))", "equivalent"),
+        ("print('The accuracy is', 100 * np.mean(x < b[1]))", "wrong"),
+        ("print('The accuracy is', 100 * np.mean(x < res.fun + 3))", "unchecked"),
+    ],
+    ids=["right", "as a share", "a mistake", "from something else that the optimiser gave"],
+)
+def test_what_follows_an_optimiser_is_judged_from_octaves_optimum(compare, rest, verdict):
+    result = compare(FITTED, FITTING + rest)
+    assert result.verdict == verdict
+    assert verdict != "wrong" or first(result) == ("print-differs", 7)
+
+
+@pytest.mark.parametrize(("penalty", "verdict"), [("0", "equivalent"), ("k * t**2", "wrong")])
+def test_a_function_that_goes_on_from_its_optimiser(compare, penalty, verdict):
+    errors = "function e = errors(x)\nfor k = 1:3\nt = fminsearch(@(t) sumsq(x - t) + k * t ^ 2, 0);\n"
+    files = {"errors.m": errors + "e(k) = sumsq(x - t);\nend\nend"}
+    python = "def errors(x):\n    best = {k: x.sum() / (4 + k) for k in (1, 2, 3)}\n"
+    python += f"    return np.array([((x - t) ** 2).sum() + {penalty} for k, t in best.items()])\n{ARRAY}e = errors(x)"
+    assert compare(SAMPLE + "e = errors(x)", python, files).verdict == verdict
+
+
+def test_a_port_must_do_something_in_an_optimisers_place(compare):
+    assert compare(FITTED, ARRAY + "s = x.std(ddof=1)").verdict == "partial"
+
+
+def test_a_first_row_that_is_taken_for_a_header_is_the_fault(compare):
+    python = "data = np.loadtxt('d.txt', skiprows=1)\nprint(data.std(ddof=1))\nprint(data.min() / 7)"
+    result = compare("data = load('d.txt');\ns = std(data)\nlow = min(data) / 7", python, {"d.txt": "3\n1\n4\n9"})
+    assert (result.verdict, first(result)[1]) == ("wrong", 2)
+
+
+def test_as_many_printed_lines_are_not_paired_out_of_turn(compare):
+    octave = SAMPLE + "fprintf('a %f\\n', norm(x));\nfprintf('b %f\\n', std(x));"
+    assert compare(octave, ARRAY + "print('sd', x.std(ddof=1))\nprint('top', x.max() / 7)").verdict == "partial"
+
+
 def test_an_absent_package_is_not_the_ports_fault(compare):
     result = compare(SAMPLE + "s = std(x)", f"import no_such_package as n\n{ARRAY}s = n.std(x)")
     assert (result.verdict, first(result)[0]) == ("unchecked", "missing-package")

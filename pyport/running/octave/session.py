@@ -100,7 +100,7 @@ class OctaveSession:
                 break
         return outcomes
 
-    def narrate(self, program: str, on_statement: object) -> None:
+    def narrate(self, program: str, on_statement: object, given: object = ()) -> None:
         """Only a Python program is compared with a script as a whole."""
 
     def rerun(self, rerun: Rerun) -> LoopOutcome:
