@@ -1,6 +1,6 @@
 """Examine one definition: first as its author calls it, and otherwise as its signature suggests."""
 
-from pyport.adapting import inferring, own_calls, own_data, ranking
+from pyport.adapting import inferring, own_calls, own_data, own_results, ranking
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.evidence import Evidence
 from pyport.adapting.looping import can_be_a_loop
@@ -50,9 +50,13 @@ def examine(subject: Subject) -> Evidence:
         adapter = evidence.trial.adapter
         assert isinstance(adapter, CallAdapter)
         is_marked = subject.by_name or (len(kinds(function)) >= _MARKING_ARGUMENTS and definition.facts.computes)
-        evidence.sure = is_marked and adapter.sure
+        # A known mistake that gives the very numbers of the author's own call bears out the values that we assumed.
+        is_borne_out = evidence.own_run is not None and adapter.indirect == adapter.unreached
+        evidence.sure = is_marked and (adapter.sure or (is_borne_out and ranking.is_explained(evidence.trial)))
         if evidence.is_mainly_right and not counting and function.knowledge.has_one_data_set:
             evidence.misused = own_data.misuse(subject, adapter)
+        if evidence.is_mainly_right and len(function.outputs) > 1:
+            evidence.mixed_up = own_results.mix_up(subject, evidence.trial)
         if function.meaning and any(isinstance(each.value, Scene) for each in adapter.fixed):
             evidence.sure = False  # the function that it was passed is our guess
         evidence.spoilt = _spoilt(subject, evidence.trial, adapter)

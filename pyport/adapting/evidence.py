@@ -26,6 +26,7 @@ class Evidence:
     own_run: Case | None = None  # the case, among the trial's, that is the author's own
     right_otherwise: Trial | None = None  # where only the author's own arguments make it wrong
     misused: tuple[Place, str] | None = None  # a call that spoils the data of a right function, and how
+    mixed_up: tuple[Place, str] | None = None  # a call that takes two of its results for each other, and how
     stray_runs: list[Trial] = field(default_factory=list)  # own runs that were wrong, though another was right
     helpers: Sequence[Block] = ()  # the functions that it calls, directly or through one another
     spoilt: Failure | None = None  # an earlier failure on which it depends

@@ -29,13 +29,27 @@ def complete(bench: Bench, found: dict[Function, Candidates], draw: bool) -> Non
             continue
         # Long cases take most of the time. They are wanted if anything is right so far, or nothing has come back.
         if (any(trial.right()) or not any(trial.picks)) and not trial.failure():
-            trial.cases += trial.later
-            bench.run(trial, trial.later)
+            unsettled = [case for case in trial.later if not _holds_on_few_rows(bench, trial, case)]
+            trial.cases += unsettled
+            bench.run(trial, unsettled)
         if not trial.adapter.unreached and not trial.failure() and trial.cases[0].role is Role.SHORT:
             roles = [Role.EXTRA] * trial.mainly_right() + [Role.DRAWN] * (draw or not trial.mainly_right())
             bench.run(trial, evidence.function.cases_for(*roles))
         if not all(trial.right()) and evidence.function.scored and not evidence.function.knowledge.models_every_mistake:
             _experiment(bench, evidence, trial)
+
+
+def _holds_on_few_rows(bench: Bench, trial: Trial, case: Case) -> bool:
+    """Whether all that is right so far stays so on a quicker twin of a long case. A failure there proves nothing."""
+    twin = trial.function.knowledge.condensed(case)
+    if twin is None or not any(trial.right()):
+        return False
+    spare = Trial(trial.exercise, trial.adapter, [twin], picks=trial.picks)
+    bench.run_together([(spare, [twin])], hurried=True)
+    holds = all(now or not before for before, now in zip(trial.right(), spare.right(), strict=True))
+    if holds:
+        trial.confirmed.append(twin)
+    return holds
 
 
 def _reconsider(bench: Bench, helper: Evidence, caller: Evidence) -> None:

@@ -64,6 +64,8 @@ def _stages(subject: Subject, ways: list[CallAdapter]) -> Iterator[list[Trial]]:
     is_likely = subject.by_name or first.sure or len(ways) <= _MOST_BINDINGS_MIXED
     if not (subject.tried and is_likely and subject.function.scored) or _is_wrong_in_any_shape(subject):
         return
+    if all((failed := trial.failure()) and failed[1].cause in ("undefined", "syntax") for trial in subject.tried):
+        return  # no layout supplies a name
     for way in ways[:_MOST_BINDINGS_MIXED]:
         yield trials(way, conventions.mixed(way), usual=False)
     for holder in _containers_in_evidence(subject):

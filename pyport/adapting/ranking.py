@@ -7,6 +7,7 @@ import numpy as np
 
 from pyport.adapting.trial import Trial
 from pyport.values import comparison
+from pyport.values.cases import Diagnosis
 
 
 class Standing(IntEnum):
@@ -53,13 +54,17 @@ def standing(trial: Trial) -> Standing:
 
 def is_recognised(trial: Trial) -> bool:
     """Whether it behaves like the function: rightly, or with a mistake that no wrong call would give."""
-    if trial.mainly_right():
-        return True
-    # A value that cannot be passed in is the author's to choose, and may only look like a mistake.
+    return trial.mainly_right() or (any(each.distinctive for each in _main_mistakes(trial)) and is_explained(trial))
+
+
+def is_explained(trial: Trial) -> bool:
+    """A value that cannot be passed in is the author's to choose, and may only look like a mistake."""
     unreached = {trial.function.parameters[k] for k in trial.adapter.unknown}
-    main = [each for each in trial.diagnoses if not trial.function.parts[each.outputs[0]].minor]
-    distinctive = any(each.distinctive for each in main) and not any(each.mimics in unreached for each in main)
-    return distinctive and standing(trial) == Standing.EXPLAINED
+    return not any(each.mimics in unreached for each in _main_mistakes(trial)) and standing(trial) == Standing.EXPLAINED
+
+
+def _main_mistakes(trial: Trial) -> list[Diagnosis]:
+    return [each for each in trial.diagnoses if not trial.function.parts[each.outputs[0]].minor]
 
 
 def error(trial: Trial) -> float:

@@ -19,7 +19,7 @@ from pyport.running.model import Scene, Watched
 from pyport.values.cases import Case, Role
 
 _SHORTLIST = 3
-_MOST_STEPS = 10_000
+_SOME_STEPS, _MOST_STEPS = 120, 10_000
 
 
 @dataclass
@@ -90,6 +90,13 @@ class Subject:
             return None
         if failed[1].cause not in ("misfit", "raised"):
             return None
-        steps = np.clip(arguments[count], self.function.usual_case.arguments[count], _MOST_STEPS)
-        cases = with_values(self.function, trial.cases, {count: steps})
-        return Trial(trial.exercise, trial.adapter, cases, trial.is_usual, trial.later) if len(cases) > 1 else None
+        own = np.clip(arguments[count], self.function.usual_case.arguments[count], _MOST_STEPS)
+        for steps in (np.minimum(own, _SOME_STEPS), own):
+            cases = with_values(self.function, trial.cases, {count: steps})
+            if len(cases) < 2:
+                return None
+            longer = Trial(trial.exercise, trial.adapter, cases, trial.is_usual, trial.later)
+            self.bench.run(longer, cases[:1])
+            if not longer.failure():
+                return longer
+        return None

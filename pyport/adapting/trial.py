@@ -25,6 +25,7 @@ class Trial:
     cases: list[Case]  # those that decide
     is_usual: bool = True  # False for one of the many unlikely conventions
     later: list[Case] = field(default_factory=list)  # long ones, which decide too once it has been chosen
+    confirmed: list[Case] = field(default_factory=list)  # quicker twins of those, which changed nothing
     outcomes: dict[Case, Outcome] = field(default_factory=dict)
     picks: tuple[Pick | None, ...] = ()
     tolerances: dict[Case, Tolerance] = field(default_factory=dict)  # where the author's own values are coarser

@@ -58,6 +58,10 @@ class Knowledge:
         """A case that no table of the public answers holds, but whose answer follows from Octave's exactly."""
         return None
 
+    def condensed(self, case: Case) -> Case | None:
+        """A case with the same answer, and so few examples that it is quick even for loops in plain Python."""
+        return None
+
     def resized(self, arguments: Sequence[Any], rows: int, columns: int) -> tuple[Any, ...] | None:
         """Similar arguments, with a table of another size."""
         return None

@@ -230,6 +230,11 @@ FAULTS = {
         "and its columns taken apart.",
         "indices-and-ranges",
     ),
+    "results-swapped": Entry(
+        "the function is right, but the program takes two of its results for each other",
+        "{name} computes Octave's numbers, but {how}. Results are handed over by their order, and not by their names.",
+        "several-outputs",
+    ),
     "raised": Entry("the function stops with an error", "{name} failed on {case}.{trace}"),
     "timeout": Entry(
         "the function never returns",

@@ -28,6 +28,26 @@ class _LabelsOrPositions:
         return result
 
 
+class _Chain:
+    """A table, or with a key a part of it, in `table[key][other] = value`. That once changed the table."""
+
+    def __init__(self, table: Any, *key: Any) -> None:
+        self.table, self.key = table, key
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.table[self.key[0]][key] if self.key else _Chain(self.table, key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        USED.add(LIBRARY)
+        part = self.table[self.key[0]]
+        part[key] = value
+        self.table[self.key[0]] = part
+
+
+def chained(owner: Any) -> Any:
+    return _Chain(owner) if type(owner).__module__.startswith("pandas") else owner
+
+
 def _ends(part: Any) -> Any:
     return [end for end in (part.start, part.stop) if end is not None] if isinstance(part, slice) else part
 
@@ -59,6 +79,13 @@ def _series_item(_: Any, series: Any, key: Any) -> Any:
     if series.index.dtype.kind in "iuf":
         raise KeyError(key)
     return series.iloc[key]
+
+
+def _stored_as_float(store: Any, target: Any, key: Any, value: Any) -> None:
+    """A table of integers became one of floats when it was given one. `target` is the table or an indexer."""
+    table = target if hasattr(target, "iloc") else target.obj
+    table._update_inplace(table.astype(float))
+    store(target, key, value)
 
 
 def _read(present: Any, *arguments: Any, delim_whitespace: bool = False, **keywords: Any) -> Any:
@@ -95,6 +122,8 @@ def extend(pandas: Any) -> None:
     _fall_back(frame, "append", appended)
     _fall_back(frame, "drop", lambda drop, table, labels, axis, **rest: drop(table, labels, axis=axis, **rest))
     _fall_back(series, "__getitem__", _series_item)
+    for target in (series, *(type(getattr(frame(), indexer)) for indexer in ("loc", "iloc", "at", "iat"))):
+        _fall_back(target, "__setitem__", _stored_as_float)
     _fall_back(series, "reshape", lambda _, column, *shape: column.to_numpy().reshape(*shape))
     _fall_back(series, "ravel", lambda _, column: column.to_numpy())
     _fall_back(series, "__float__", lambda _, column: float(column.item()))

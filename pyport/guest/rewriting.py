@@ -124,6 +124,7 @@ class Rewriter:
 
     def _stored(self, node: Any, target: Any, value: Any) -> list[Any]:
         """An element takes a 1-element array, as it did before NumPy 2.4."""
+        _chain(target)
         kept = _at(node, ast.Assign([_name(node, "__value__", ast.Store())], value))
         first = _at(node, ast.Assign([target], _name(node, "__value__")))
         second = _at(node, ast.Assign([target], _hook(node, "number", _name(node, "__value__"))))
@@ -135,6 +136,7 @@ class Rewriter:
             loaded.ctx = ast.Load()
             return loaded
 
+        _chain(node.target)
         if self.divides_as_python2 and isinstance(node.op, ast.Div):
             return [_at(node, ast.Assign([node.target], _hook(node, "divide_in_place", current(), node.value)))]
         if isinstance(node.target, ast.Subscript):
@@ -173,6 +175,13 @@ class Rewriter:
         elif isinstance(node, ast.comprehension):
             node.iter = _hook(node.iter, "loop", None, node.iter)
         return node
+
+
+def _chain(target: Any) -> None:
+    """Let `table[a][b] = c` reach the table, as it did before pandas 3."""
+    part = target.value if isinstance(target, ast.Subscript) else None
+    if isinstance(part, ast.Subscript) and not isinstance(part.value, ast.Subscript):
+        part.value = _hook(target, "chained", part.value)
 
 
 def _has_elements(target: Any) -> bool:

@@ -48,6 +48,10 @@ def _is_name(node: Any, context: type) -> bool:
     return isinstance(node, ast.Name) and isinstance(node.ctx, context)
 
 
+def _is_chained(node: Any) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "id", "") == "__chained__"
+
+
 def _mutates(call: ast.Call) -> bool:
     return getattr(call.func, "attr", "") in _MUTATORS or any(keyword.arg == "inplace" for keyword in call.keywords)
 
@@ -63,8 +67,8 @@ def changed_by(statement: ast.stmt) -> list[str]:
             targets.append(node.func)
     names = []
     for target in targets:
-        while isinstance(target, (ast.Subscript, ast.Attribute)):
-            target = target.value
+        while isinstance(target, (ast.Subscript, ast.Attribute)) or _is_chained(target):
+            target = target.args[0] if isinstance(target, ast.Call) else target.value
         if isinstance(target, ast.Name) and target.id not in ("np", "numpy") and not target.id.startswith("__"):
             names.append(target.id)
     return names

@@ -10,7 +10,7 @@ from pyport.handin.python import Module, PythonCode
 from pyport.result import Place
 
 # Slow to load, and safe to load before a fork.
-_SHARED = ("pandas", "scipy.io", "scipy.linalg", "scipy.optimize", "scipy.special")
+_SHARED = ("pandas", "scipy.io", "scipy.linalg", "scipy.optimize", "scipy.special", "sklearn")
 _MOST_UNNAMED_BYTES = 2**16  # a smaller file is sent even if nothing names it, as a name can be put together
 _DRAWS = re.compile("rand|shuffle|sample|secrets|permutation")
 

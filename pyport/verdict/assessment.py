@@ -104,6 +104,9 @@ def assess(evidence: Evidence, dossier: Dossier) -> Assessment:
         for ok, lacking, part in zip(right, absent, function.parts, strict=True)
     ]
     found = [] if all(right) else explain(evidence, trial, dossier)
+    if evidence.mixed_up:
+        caller, how = evidence.mixed_up
+        statuses[0], found = "fail", [finding("results-swapped", caller, name=evidence.name, how=how), *found]
     failed = trial.failure()
     lines = [dossier.code.line(frame) for frame in failed[1].frames] if failed else []
     charts = function.knowledge.charts(seen)

@@ -171,10 +171,22 @@ def about_absence(function: Function, dossier: Dossier) -> Finding | None:
         return finding("missing-file", name=f"the file that defines {function.name}")
     if code.problems:
         return code.problems[0]
-    if function.knowledge.done_otherwise and re.search(function.knowledge.done_otherwise, text):
+    if function.knowledge.done_otherwise and re.search(function.knowledge.done_otherwise, _unexplained(dossier)):
         hindrances = (of_surroundings(failure, code, Place()) for failure in failures)
         why = f"Nothing that it runs behaves like {function.name}, but the work may be there in another form."
         if stopped := next((failure for failure in failures if failure.text and failure.frames), None):
             why += f" Its program fails at {stopped.frames[-1]} ({stopped.text})."
         return next(filter(None, hindrances), None) or finding("unknown-interface", Place(), why)
     return None
+
+
+def _unexplained(dossier: Dossier) -> str:
+    """The code, without the functions that are known to do another job."""
+    known = [each.block for found in dossier.candidates.values() for each in found.main if each.is_recognised]
+    lines = (
+        line
+        for (file, cell), text in dossier.code.texts.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if not any(block.holds(Place(file, cell, number)) for block in known)
+    )
+    return _NOT_CODE.sub("", "\n".join(lines))

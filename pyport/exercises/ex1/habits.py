@@ -15,6 +15,7 @@ from pyport.resources import DATA
 from pyport.result import Chart
 from pyport.values.cases import Agrees, Case, Diagnosis, Observation
 
+_SPARE_ROWS = 3  # so that the number of rows is no other size in the problem
 _QUALIFIER = r"(init(ial)?|start(ing)?|current|cur|old|my|in(put)?|train(ing)?|data|the)?"
 
 
@@ -68,6 +69,21 @@ class _OfTheta(Regression):
             label=f"{case.label}, with the rows shuffled, and y and theta times {scale}",
             arguments=(X[order], scale * y[order], scale * theta, *settings),
             expected=(*(scale * each for each in thetas), scale**2 * costs),
+        )
+
+    def condensed(self, case: Case) -> Case:
+        """The examples count only through their means and covariances, which a few rows can have as well."""
+        X, y, *others = case.arguments
+        examples, rows = np.column_stack([X[:, 1:], y]), X.shape[1] + _SPARE_ROWS
+        means = examples.mean(axis=0)
+        spread = np.linalg.qr(examples - means).R * np.sqrt(rows / len(X))
+        # Orthonormal columns that each add up to zero.
+        directions = np.linalg.qr(np.vander(np.arange(rows), X.shape[1] + 1, increasing=True)).Q[:, 1:]
+        few = means + directions @ spread
+        return replace(
+            case,
+            label=f"{case.label}, on {rows} rows with the same means and covariances",
+            arguments=(np.column_stack([np.ones(rows), few[:, :-1]]), few[:, -1:], *others),
         )
 
     def resized(self, arguments: Sequence[Any], rows: int, columns: int) -> tuple[Any, ...]:

@@ -1,0 +1,102 @@
+"""Habits that real ports have, each in a small program of our own."""
+
+import pytest
+from forms import COST, FORMS, LOAD
+from support import RECORD, RIGHT, STEP, mistakes, notes, port
+
+THE_2022_COURSE = FORMS["the 2022 course, without its utils"].replace("RATE", "alpha")
+IN_PANDAS = """import numpy as np, pandas as pd
+table = pd.read_csv('ex1data1.txt', header=None)
+X, y = pd.DataFrame({0: 1.0, 1: table[0]}), table[1]
+def computeCost(X, y, theta):
+    return ((X.values @ theta.values[:, 0] - y.values) ** 2).mean() / 2
+def gradientDescent(X, y, theta, alpha, num_iters):
+    costs = []
+    for i in range(num_iters):
+        move = alpha * X.values.T @ (X.values @ theta.values[:, 0] - y.values) / len(y)
+        for j in (0, 1):
+            STORE
+        costs.append(computeCost(X, y, theta))
+    return theta, costs
+gradientDescent(X, y, pd.DataFrame([0, 0]), 0.01, 1500)
+"""
+
+
+def taking(taken, returned="w, b"):
+    source = THE_2022_COURSE.replace("return w, b", f"return {returned}")
+    return source.replace("\ngradient_descent(", f"\n{taken}, _, _ = gradient_descent(")
+
+
+@pytest.mark.parametrize(("taken", "returned"), [("w, b", "b, w"), ("b_final, w_final", "w, b")])
+def test_results_that_are_taken_for_each_other(check, taken, returned):
+    result = check(taking(taken, returned))
+    assert (result.verdict, mistakes(result), result.parts["theta"]) == ("wrong", ["results-swapped"], "fail")
+    assert result.findings[0].place.line == taking(taken, returned).count("\n")
+
+
+@pytest.mark.parametrize(("taken", "returned"), [("b, w", "b, w"), ("w, b", "w, b"), ("p, q", "b, w")])
+def test_any_order_is_right_if_the_caller_follows_it(check, taken, returned):
+    assert check(taking(taken, returned)).passed
+
+
+def test_theta_and_its_history_taken_for_each_other(check):
+    call = "J_history, theta = gradientDescent(X, y[:, None], np.zeros((2, 1)), 0.01, 1500)\n"
+    assert mistakes(check(RIGHT + LOAD + call)) == ["results-swapped"]
+
+
+@pytest.mark.parametrize(
+    "store", ["theta.iloc[j, 0] -= move[j]", "theta[0][j] = theta[0][j] - move[j]", "theta.loc[j][0] -= move[j]"]
+)
+def test_what_earlier_pandas_stored(check, store):
+    result = check(IN_PANDAS.replace("STORE", store))
+    assert result.passed, result.findings
+    assert "older-numpy" in notes(result)
+
+
+def test_a_python_2_lambda_in_brackets(check):
+    result = check(port(before="half = lambda(size): size / 2", step=STEP.replace("/ m", "/ half(2 * m)")))
+    assert result.passed
+
+
+def test_a_known_mistake_in_the_own_run_of_a_descent_with_its_own_start(check):
+    descent = """
+def gradientDescent(X, y, steps, alpha):
+    theta = np.zeros(2)
+    for i in range(steps):
+        theta = theta - alpha * X.T @ (X @ theta - y) / len(y)
+        return theta
+gradientDescent(X, y, 900, 0.01)
+"""
+    result = check(LOAD + COST + descent)
+    assert (result.verdict, mistakes(result)[0]) == ("wrong", "early-return")
+
+
+def test_a_loop_in_the_cost_is_no_sign_of_a_descent(check):
+    cost = """
+def cost(X, y, theta):
+    total = 0
+    for i in range(len(y)):
+        total += (X[i] @ theta - y[i]) ** 2
+    return total / (2 * len(y))
+cost(X, y, np.zeros(2))
+compute_gradient(X, y, np.zeros(2))
+"""
+    assert check(LOAD + cost).verdict == "unfinished"
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"loop": "range(min(num_iters, 1500))"},
+        {"record": RECORD + "\nif i > 20 and J_history[i - 1] - J_history[i] < 1e-4: alpha = 0.0"},
+    ],
+)
+def test_a_mistake_that_only_a_long_run_shows(check, changes):
+    assert check(port(**changes)).verdict == "wrong"
+
+
+def test_the_long_run_is_made_on_all_rows_where_a_few_will_not_do(check):
+    few, fixed = (check(source, explain=True) for source in (RIGHT, port(before="m = 97")))
+    assert few.passed
+    assert fixed.passed
+    assert ["on 5 rows" in "\n".join(each.log) for each in (few, fixed)] == [True, False]
