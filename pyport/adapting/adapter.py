@@ -172,7 +172,7 @@ class LoopAdapter(Adapter):
         start = self.function.parameters.index(self.function.outputs[0])
         state = [slot.spot for slot in self.slots if slot.portion.argument == start]
         # If its function returns the result, the caller gets only that and what lasts outside the function.
-        is_returned = _count_numbers(ran.returned) >= 2
+        is_returned = sum(array.size for array in arrays_in(ran.returned)) >= 2
         left = {}
         for spot, seen in ran.after.items():
             before = ran.before[spot].array if spot in ran.before else None
@@ -192,10 +192,10 @@ def _filled_part(before: Any, after: Any) -> Any:
     return after[: rows[-1] + 1] if rows.size else after
 
 
-def _count_numbers(value: Any) -> int:
+def arrays_in(value: Any) -> list[Any]:
     if isinstance(value, list | dict):
-        return sum(map(_count_numbers, value.values() if isinstance(value, dict) else value))
-    return value.size if isinstance(value, np.ndarray) else 0
+        return [array for item in (value.values() if isinstance(value, dict) else value) for array in arrays_in(item)]
+    return [value] if isinstance(value, np.ndarray) else []
 
 
 def spot_name(spot: Sequence[object]) -> str:

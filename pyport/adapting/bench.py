@@ -89,14 +89,18 @@ def answered(function: Function, like: Case, arguments: Sequence[Any], label: st
         same = (np.array_equal(a, b) for a, b in zip(case.arguments, arguments, strict=True))
         if len(case.arguments) == len(arguments) and all(same):
             return replace(like, arguments=case.arguments, expected=case.expected, label=case.label)
-    try:
-        with np.errstate(all="ignore"):
-            expected = function.knowledge.answer(arguments)
-    except ValueError:  # they do not fit one another
-        return None
+    expected = port_answer(function, arguments)
     if expected is None:
         return None
     return replace(like, label=label, arguments=tuple(arguments), expected=expected, by_port=True)
+
+
+@np.errstate(all="ignore")
+def port_answer(function: Function, arguments: Sequence[Any]) -> tuple[Any, ...] | None:
+    try:
+        return function.knowledge.answer(arguments)
+    except ValueError:  # they do not fit one another
+        return None
 
 
 def is_comparable(case: Case) -> bool:

@@ -1,5 +1,7 @@
 """Examine one definition: first as its author calls it, and otherwise as its signature suggests."""
 
+from itertools import filterfalse
+
 from pyport.adapting import inferring, own_calls, own_data, own_results, ranking
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.evidence import Evidence
@@ -21,10 +23,10 @@ def examine(subject: Subject) -> Evidence:
 
     own: list[OwnCall] = []
     for scene, recognised, adapters in own_calls.readings(subject):
-        if can_be_a_loop(function) and position(function, Kind.COUNT) in adapters[0].unreached:
+        if _lacks_its_count(adapters[0]):
             return evidence  # it takes one step, or as many as it likes, so only its loop can be judged
         if not subject.bench.is_spent(adapters[0]):
-            own.append(own_calls.replay(subject, scene, recognised, adapters))
+            own.append(own_calls.replay(subject, scene, recognised, [*filterfalse(_lacks_its_count, adapters)]))
             if own[-1].run and own[-1].is_on_main_data and own[-1].trial.mainly_right():
                 break
     # A right run on the exercise's further data does not make up for a wrong one on its main data.
@@ -36,7 +38,7 @@ def examine(subject: Subject) -> Evidence:
     elif counting:
         _weigh_own_call(subject, evidence, min(counting, key=lambda c: (not c.is_right, ranking.rank(c.trial))))
     else:
-        trials = [*filter(None, [inferring.infer(subject)]), *(call.trial for call in own)]
+        trials = [*filter(None, [inferring.infer(subject, inferring.bindings(subject))]), *(call.trial for call in own)]
         evidence.trial = min(trials, key=ranking.rank, default=None)
         if evidence.trial and subject.by_name and not evidence.is_recognised:
             evidence.needs_other_call = inferring.needs_other_call(subject, evidence.trial)
@@ -63,6 +65,10 @@ def examine(subject: Subject) -> Evidence:
     return evidence
 
 
+def _lacks_its_count(adapter: CallAdapter) -> bool:
+    return can_be_a_loop(adapter.function) and position(adapter.function, Kind.COUNT) in adapter.unreached
+
+
 def _weigh_own_call(subject: Subject, evidence: Evidence, call: OwnCall) -> None:
     """No call of the author's is right both as it stands and with our values. Is the function or the call at fault?"""
     trial, own_run = call.trial, call.run
@@ -74,7 +80,7 @@ def _weigh_own_call(subject: Subject, evidence: Evidence, call: OwnCall) -> None
     if trial.mainly_right(ours):
         evidence.right_otherwise = Trial(trial.exercise, trial.adapter, ours)
         return
-    other = inferring.infer(subject)
+    other = inferring.infer(subject, [*filterfalse(_lacks_its_count, inferring.bindings(subject))])
     if other is None or not other.mainly_right():
         return
     # An error may come from the version of a library, or from how we imitated the author's containers.

@@ -46,10 +46,7 @@ def _holds_on_few_rows(bench: Bench, trial: Trial, case: Case) -> bool:
         return False
     spare = Trial(trial.exercise, trial.adapter, [twin], picks=trial.picks)
     bench.run_together([(spare, [twin])], hurried=True)
-    holds = all(now or not before for before, now in zip(trial.right(), spare.right(), strict=True))
-    if holds:
-        trial.confirmed.append(twin)
-    return holds
+    return trial.is_confirmed_by(spare)
 
 
 def _reconsider(bench: Bench, helper: Evidence, caller: Evidence) -> None:

@@ -25,8 +25,7 @@ def bindings(subject: Subject) -> list[CallAdapter]:
     return signatures.bindings(subject.function, scene, subject.reach.within(scene.values), subject.others)
 
 
-def infer(subject: Subject) -> Trial | None:
-    ways = bindings(subject)
+def infer(subject: Subject, ways: list[CallAdapter]) -> Trial | None:
     stages = (stage for stage in _stages(subject, ways) if stage) if ways else iter(())
     if (first := next(stages, None)) is None:
         return None
@@ -63,6 +62,8 @@ def _stages(subject: Subject, ways: list[CallAdapter]) -> Iterator[list[Trial]]:
         yield trials(way, [*conventions.carried_over(way, subject.siblings), *conventions.usual(way)])
     is_likely = subject.by_name or first.sure or len(ways) <= _MOST_BINDINGS_MIXED
     if not (subject.tried and is_likely and subject.function.scored) or _is_wrong_in_any_shape(subject):
+        return
+    if subject.has_examples and not subject.definition.facts.computes:
         return
     if all((failed := trial.failure()) and failed[1].cause in ("undefined", "syntax") for trial in subject.tried):
         return  # no layout supplies a name

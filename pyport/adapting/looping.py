@@ -1,19 +1,17 @@
 """Examine a loop that takes the steps, wherever it stands, by running its program again with other values."""
 
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from pyport.adapting import loop_readings, names, portions, ranking
-from pyport.adapting.adapter import LoopAdapter
-from pyport.adapting.bench import SINGLE, Bench, answered, is_comparable
+from pyport.adapting import data_files, loop_readings, names, ranking
+from pyport.adapting.adapter import LoopAdapter, arrays_in
+from pyport.adapting.bench import SINGLE, Bench, answered, is_comparable, port_answer
 from pyport.adapting.evidence import Evidence
 from pyport.adapting.portions import Kind, Slot, kinds
-from pyport.adapting.recognition import FEATURE, known_columns
 from pyport.adapting.seen import Reach
 from pyport.adapting.trial import Trial
 from pyport.exercise.model import Function
@@ -23,7 +21,6 @@ from pyport.values.cases import Case, Role
 
 _FEW_STEPS, _MOST_STEPS = 11, 2000
 _MOST_LOOPS, _MOST_DIAGNOSED, _MOST_VERIFIED = 8, 6, 3
-_NUMBER = re.compile(rb"(?<![\w.])-?\d+\.?\d*(?:[eE][-+]?\d+)?(?![\w.])")
 
 
 @lru_cache(maxsize=64)
@@ -108,12 +105,28 @@ class _Looper:
         trials: list[Trial] = []
         right: list[Trial] = []
         for adapter in loop_readings.readings(self.blank, self.reach, self.own):
+            if len(trials) >= _MOST_DIAGNOSED and not self._may_be_right(adapter):
+                continue
             if trial := self._trial(adapter, self.first, "the program's own values"):
                 (right if trial.mainly_right() else trials).append(trial)
                 if len(right) >= _MOST_VERIFIED:
                     break
         recognised = (trial for trial in trials[:_MOST_DIAGNOSED] if ranking.is_recognised(trial))
         return right or [*filter(None, [next(recognised, None)])] or trials[:1]
+
+    @np.errstate(all="ignore")
+    def _may_be_right(self, adapter: LoopAdapter) -> bool:
+        """A quick test: the numbers of the right result are somewhere among those that the loop left."""
+        arguments = loop_readings.arguments(adapter, self.own)
+        expected = port_answer(self.function, arguments) if arguments else None
+        return expected is not None and all(
+            (abs(self._numbers_left - number) <= 1e-3 * abs(number) + 1e-6).any() for number in expected[0].flat
+        )
+
+    @cached_property
+    def _numbers_left(self) -> Any:
+        arrays = [*arrays_in(self.own.returned), *(seen.array for seen in self.own.after.values())]
+        return np.concatenate([np.zeros(0), *(array.ravel() for array in arrays)])
 
     def _run(self, rerun: Rerun) -> LoopOutcome:
         key = rerun.passes, bool(rerun.data), *((dial.name, dial.new.tobytes()) for dial in rerun.dials)
@@ -161,14 +174,20 @@ class _Looper:
         if moved and moved.mainly_right() and trial.mainly_right():
             _join(trial, moved)
 
-        if trial.mainly_right():
+        if trial.mainly_right() and not self._holds_on_few_rows(trial):
             rerun = replace(self.first, passes=_MOST_STEPS, seconds=self.bench.limits.seconds)
             whole = self._trial(adapter, rerun, "the program's own values", trial)
             if whole and not _broke_off(whole, self._run(rerun)):
                 _join(trial, whole)
 
+    def _holds_on_few_rows(self, trial: Trial) -> bool:
+        """Whether all that is right so far stays so in the whole run, which is far quicker with shortened files."""
+        rerun = replace(self.first, passes=_MOST_STEPS, data=data_files.shortened(self.bench.code.data))
+        whole = self._trial(trial.adapter, rerun, "its files cut short", trial)
+        return whole is not None and trial.is_confirmed_by(whole)
+
     def _with_other_data(self, slots: Collection[Slot]) -> Rerun:
-        rerun = replace(self.first, data=_other_data(self.function, self.bench.code.data))
+        rerun = replace(self.first, data=data_files.with_other_numbers(self.function, self.bench.code.data))
         before, now = self.own.before, self._run(rerun).before
         targets = [slot.spot for slot in slots if kinds(self.function)[slot.portion.argument] is Kind.COLUMN]
         if targets and all(spot in now and loop_readings.same(now[spot], before[spot]) for spot in targets):
@@ -201,14 +220,3 @@ def _broke_off(trial: Trial, ran: LoopOutcome) -> bool:
 
 def _offsets(value: Any) -> Any:
     return 0.3 - 0.8 * np.arange(value.size).reshape(value.shape)
-
-
-def _other_data(function: Function, files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The same files, laid out as they are, with other numbers for the exercise's. Some features are negative."""
-    other: dict[float, bytes] = {}
-    for letter, column in reversed(known_columns(function)):
-        form = b"%.0f" if portions.is_whole(column) else b"%.4f"
-        changed = 0.8 * column - 0.6 * column.mean() if letter == FEATURE else 0.9 * column + 0.25 * column.mean()
-        other |= {old: form % new for old, new in zip(column.tolist(), changed.tolist(), strict=True)}
-    tables = {name: content for name, content in files.items() if len(content) < 2**16 and b"\0" not in content}
-    return {name: _NUMBER.sub(lambda m: other.get(float(m[0]), m[0]), content) for name, content in tables.items()}

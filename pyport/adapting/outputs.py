@@ -98,7 +98,8 @@ def choose(
     def is_like_a_record(k: int, pick: Pick, value: Any) -> bool:
         if not (function.parts[k].minor and isinstance(value, np.ndarray) and value.squeeze().ndim < 2):
             return False
-        named = names.value_rank(function, function.outputs[k], pick.spots[0][-1]) is not None
+        is_counter = _is_number(value) and value.dtype.kind != "f"  # such as j
+        named = names.value_rank(function, function.outputs[k], pick.spots[0][-1]) is not None and not is_counter
         in_step = abs(value.size - case.expected[k].size) <= 1 and value.size > 2
         near = _is_number(value) and value.dtype.kind == "f" and _distance(value, case.expected[k].flat[-1:]) < 0.05
         return pick.is_returned or named or in_step or near

@@ -25,7 +25,7 @@ class Trial:
     cases: list[Case]  # those that decide
     is_usual: bool = True  # False for one of the many unlikely conventions
     later: list[Case] = field(default_factory=list)  # long ones, which decide too once it has been chosen
-    confirmed: list[Case] = field(default_factory=list)  # quicker twins of those, which changed nothing
+    confirmed: list[Case] = field(default_factory=list)  # quicker ones in their place, which changed nothing
     outcomes: dict[Case, Outcome] = field(default_factory=dict)
     picks: tuple[Pick | None, ...] = ()
     tolerances: dict[Case, Tolerance] = field(default_factory=dict)  # where the author's own values are coarser
@@ -52,7 +52,9 @@ class Trial:
         found = outputs.results(self.function, outcome)
         for spot, value in found.items():  # a lasting record counts from where this call began to add to it
             lengths = [e.size for e, part in zip(case.expected, self.function.parts, strict=True) if part.minor]
-            for earlier in outcome.earlier_entries if isinstance(value, np.ndarray) and value.ndim else ():
+            # What is returned may be any of them.
+            starts = [size for place, size in outcome.earlier_entries.items() if spot == place or spot[0] == "returned"]
+            for earlier in starts if isinstance(value, np.ndarray) and value.ndim else ():
                 if any(abs(len(value) - earlier - length) <= 1 < earlier for length in lengths):
                     found[spot], self.keeps_state = value[earlier:], True
         if not any(self.picks):
@@ -100,6 +102,12 @@ class Trial:
         nothing = (False,) * len(self.function.outputs)
         rows = [self._right.get(case, nothing) for case in cases or self.cases]
         return [all(column) for column in zip(*rows, strict=True)]
+
+    def is_confirmed_by(self, other: "Trial") -> bool:
+        """Whether each output that is right here is right there. If so, that is put on record."""
+        holds = all(there or not here for here, there in zip(self.right(), other.right(), strict=True))
+        self.confirmed += other.cases if holds else []
+        return holds
 
     def mainly_right(self, cases: Sequence[Case] | None = None) -> bool:
         return all(ok or part.minor for ok, part in zip(self.right(cases), self.function.parts, strict=True))

@@ -80,7 +80,7 @@ class Scene:
             arguments["self"] = owner(**constructor)
 
         before = {spot: (held, array.copy()) for spot, held, array in self._spots(arguments)}
-        lists = [(held, len(held)) for held in self._lasting(before) if isinstance(held, list)]
+        lists = [(spot, held, len(held)) for spot, held in self._lasting(before) if isinstance(held, list)]
         keywords = dict(arguments)
         positional: list[Any] = []
         while len(positional) < len(order) and order[len(positional)] in keywords:
@@ -91,7 +91,7 @@ class Scene:
             for spot, _, array in self._spots(arguments)
             if spot not in before or not _same(before[spot][1], array)
         ]
-        earlier = [length for held, length in lists if 0 < length < len(held)]
+        earlier = [[spot, length] for spot, held, length in lists if 0 < length < len(held)]
         return {"value": wire.pack(returned, room), "left": left[:12], "earlier": earlier}
 
     def _put_back(self, wanted: set[str]) -> None:
@@ -107,7 +107,8 @@ class Scene:
         return [found for root, value in roots for found in values.spots(root, value)]
 
     def _lasting(self, before: dict[Spot, Any]) -> list[Any]:
-        return [held for held, _ in before.values()] + list(getattr(self.function, "__defaults__", None) or ())
+        defaults = enumerate(getattr(self.function, "__defaults__", None) or ())
+        return [(spot, held) for spot, (held, _) in before.items()] + [(("default", k), held) for k, held in defaults]
 
 
 def _same(before: Any, after: Any) -> bool:

@@ -155,7 +155,8 @@ class Outcome:
     left: Mapping[Spot, Any] = field(default_factory=dict)  # what the call changed: arguments, attributes, globals
     failure: Failure | None = None
     stand_in: Failure | None = None  # it used a stand-in for something absent, which may or may not have mattered
-    earlier_entries: Sequence[int] = ()  # the length that each lasting list had before this call added to it
+    # The length that each lasting list had before this call added to it.
+    earlier_entries: Mapping[Spot, int] = field(default_factory=dict)
     dialects: frozenset[Dialect] = frozenset()
 
 

@@ -66,7 +66,8 @@ class Reader:
         if "failure" in reply:
             return Outcome(failure=self._failure(reply["failure"]), stand_in=stand_in, dialects=dialects)
         left = {_spot(spot): wire.unpack(value) for spot, value in reply["left"]}
-        return Outcome(wire.unpack(reply["value"]), left, None, stand_in, list(map(int, reply["earlier"])), dialects)
+        earlier = {_spot(spot): int(length) for spot, length in reply["earlier"]}
+        return Outcome(wire.unpack(reply["value"]), left, None, stand_in, earlier, dialects)
 
     def loop_outcome(self, reply: dict[str, Any]) -> LoopOutcome:
         return LoopOutcome(

@@ -100,3 +100,27 @@ def test_the_long_run_is_made_on_all_rows_where_a_few_will_not_do(check):
     assert few.passed
     assert fixed.passed
     assert ["on 5 rows" in "\n".join(each.log) for each in (few, fixed)] == [True, False]
+
+
+def test_a_record_in_a_global_beside_a_longer_one(check):
+    descent = """
+def gradientDescent(X, y, theta, alpha, steps):
+    path.append(theta)
+    for i in range(steps):
+        theta = theta - alpha * X.T @ (X @ theta - y) / len(y)
+        path.append(theta)
+        costs.append(cost(X, y, theta))
+    return theta
+path, costs = [], []
+gradientDescent(X, y, np.zeros(2), 0.01, 1500)
+"""
+    assert check(LOAD + COST + descent).passed
+    with_first_cost = descent.replace("    path.append(theta)\n    for", "    costs.append(cost(X, y, theta))\n    for")
+    assert mistakes(check(LOAD + COST + with_first_cost)) == ["history-before-update"]
+
+
+def test_a_descent_for_two_parameters_that_is_run_on_three(check):
+    houses = "h = np.loadtxt('ex1data2.txt', delimiter=',')\nX = np.c_[np.ones(47), h[:, :2] / [2000, 3]]\n"
+    call = "gradientDescent(X, h[:, [2]], np.zeros((3, 1)), 0.01, 400)\n"
+    source = port(step="theta = theta[:2] - alpha * X[:, :2].T @ (X[:, :2] @ theta[:2] - y) / (m + 3)", record="")
+    assert check(source + houses + call).verdict == "wrong"

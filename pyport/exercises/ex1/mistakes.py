@@ -147,7 +147,8 @@ def of_descent(seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
     returned = [pair for pair, theta in zip(seen, thetas, strict=True) if theta is not None]
     if 0 < len(returned) < len(seen):  # a return inside the loop, which a short descent never comes to
         return _early_return(returned, agrees)
-    if any(theta is None or theta.size != 2 or seen[0][0].expected[THETA].size != 2 for theta in thetas):
+    sizes = {case.expected[THETA].size for case, _ in seen} | {np.size(theta) for theta in thetas}
+    if sizes != {2}:
         spread = all(_spread(outputs[THETA], case) for case, outputs in seen)
         return [diagnosis("broadcast", (THETA, HISTORY))] if spread else []
     if all(abs(theta - [-3.63, 1.166]).max() < 0.01 for theta in thetas) and len(seen) > 1:
