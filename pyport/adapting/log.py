@@ -68,5 +68,5 @@ def _of_trial(trial: Trial) -> Iterator[str]:
             _failure(outcome.failure) if outcome.failure else f"{' and '.join(wrong)} not right" if wrong else "right"
         )
         yield f"      {case.label}{' (answered by the port)' * case.by_port}: {result}"
-    for case in trial.confirmed:
+    for case, _ in trial.confirmed:
         yield f"      {case.label}: nothing new"

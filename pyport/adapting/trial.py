@@ -25,7 +25,7 @@ class Trial:
     cases: list[Case]  # those that decide
     is_usual: bool = True  # False for one of the many unlikely conventions
     later: list[Case] = field(default_factory=list)  # long ones, which decide too once it has been chosen
-    confirmed: list[Case] = field(default_factory=list)  # quicker ones in their place, which changed nothing
+    confirmed: list[Observation] = field(default_factory=list)  # quicker ones in their place, which changed nothing
     outcomes: dict[Case, Outcome] = field(default_factory=dict)
     picks: tuple[Pick | None, ...] = ()
     tolerances: dict[Case, Tolerance] = field(default_factory=dict)  # where the author's own values are coarser
@@ -106,7 +106,7 @@ class Trial:
     def is_confirmed_by(self, other: "Trial") -> bool:
         """Whether each output that is right here is right there. If so, that is put on record."""
         holds = all(there or not here for here, there in zip(self.right(), other.right(), strict=True))
-        self.confirmed += other.cases if holds else []
+        self.confirmed += other.seen() if holds else []
         return holds
 
     def mainly_right(self, cases: Sequence[Case] | None = None) -> bool:

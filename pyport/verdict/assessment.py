@@ -109,7 +109,7 @@ def assess(evidence: Evidence, dossier: Dossier) -> Assessment:
         statuses[0], found = "fail", [finding("results-swapped", caller, name=evidence.name, how=how), *found]
     failed = trial.failure()
     lines = [dossier.code.line(frame) for frame in failed[1].frames] if failed else []
-    charts = function.knowledge.charts(seen)
+    charts = function.knowledge.charts([*seen, *trial.confirmed])
     return Assessment(function, statuses, found + notes(evidence, trial), evidence, False, idle, charts, lines)
 
 

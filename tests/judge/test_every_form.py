@@ -157,7 +157,7 @@ def test_a_fit_by_a_library_is_no_descent(check):
 def test_explain_tells_what_was_run_seen_and_tried(tmp_path):
     file = write(tmp_path, {"ex1.py": RIGHT + OWN_RUN + "undefined"}) / "ex1.py"
     told = command("check", file, "--explain").stderr
-    for words in ("Ran ex1.py", "saw gradientDescent(X=array (97, 2)", "NameError", "1,600 steps: right"):
+    for words in ("Ran ex1.py", "saw gradientDescent(X=array (97, 2)", "NameError", "1,600 steps, on 5 rows"):
         assert words in told
 
 

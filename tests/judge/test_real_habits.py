@@ -124,3 +124,8 @@ def test_a_descent_for_two_parameters_that_is_run_on_three(check):
     call = "gradientDescent(X, h[:, [2]], np.zeros((3, 1)), 0.01, 400)\n"
     source = port(step="theta = theta[:2] - alpha * X[:, :2].T @ (X[:, :2] @ theta[:2] - y) / (m + 3)", record="")
     assert check(source + houses + call).verdict == "wrong"
+
+
+def test_the_chart_of_a_right_descent_shows_the_long_run(check):
+    (chart,) = check(RIGHT).charts
+    assert chart.title == "J_history on a few rows like ex1's"

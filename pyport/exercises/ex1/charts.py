@@ -8,6 +8,8 @@ import numpy as np
 from pyport.result import Chart
 from pyport.values.cases import Observation, Role
 
+_FEW_ROWS = 10
+
 
 def of_descent(seen: Sequence[Observation]) -> list[Chart]:
     long = (pair for pair in seen if pair[0].role in (Role.FULL, Role.DRAWN))
@@ -18,7 +20,8 @@ def of_descent(seen: Sequence[Observation]) -> list[Chart]:
     charts = []
     if isinstance(history, np.ndarray) and history.squeeze().ndim == 1:
         curves = _curve(case.expected[1]), _curve(history)
-        charts.append(Chart("J_history on ex1", "step (log scale)", "cost J", *curves, log_x=True))
+        title = "J_history on ex1" if len(case.arguments[0]) > _FEW_ROWS else "J_history on a few rows like ex1's"
+        charts.append(Chart(title, "step (log scale)", "cost J", *curves, log_x=True))
     walk = sorted(
         (pair for pair in seen if pair[0].role is Role.DRAWN or pair is full),
         key=lambda pair: pair[0].expected[1].size,
