@@ -57,8 +57,13 @@ def check(
         raise PyportError("Functions run in the Python that holds them, so python= does not apply.")
     options = settings(python, trust, timeout, memory, None if callable(path) else path, exercise, kind=sandbox)
     with contextlib.nullcontext() if callable(path) else Sandbox(options) as box:
-        from pyport.exercise.hiding import revealed
         from pyport.handin.files import HandIn, open_handin
+
+        handin = HandIn("Your functions", functions=(path, *functions)) if callable(path) else open_handin(Path(path))
+        if box:
+            box.expect(handin.code.values())
+
+        from pyport.exercise.hiding import revealed
         from pyport.judging import judge
         from pyport.preparation import answered_alone, chosen_exercise, with_answers
         from pyport.report.presenting import presented
@@ -68,14 +73,14 @@ def check(
         if callable(path):
             from pyport.running.live.runner import LiveRunner
 
-            handin, runner = HandIn("Your functions", functions=(path, *functions)), LiveRunner(options.limits)
+            runner = LiveRunner(options.limits)
             task = answered_alone(chosen_exercise(exercise, seed, points), options)
             if task.script and not task.functions:
                 raise PyportError(f"{task.script.file} has no functions to check. Give the path of your file.")
             task = replace(task, script=None) if task.script else task  # only a file can be run from its top
         else:
             assert box
-            handin, runner = open_handin(Path(path)), SandboxRunner(box)
+            runner = SandboxRunner(box)
             task = with_answers(chosen_exercise(exercise, seed, points), box)
         task = revealed(task) if show_hidden else task
         return presented(judge(handin, task, runner, draw or not is_file, explain, show_fix))

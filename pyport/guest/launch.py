@@ -34,9 +34,11 @@ def main() -> None:
 
     for line in iter(requests.readline, b""):
         order = json.loads(line.decode())
+        _preload(order["preload"])
+        if "socket" not in order:
+            continue
         if order["socket"] is None:
             _enter(order, requests, replies)
-        _preload(order["preload"])
         channel = _receive_descriptors(order["socket"])
         gc.freeze()  # or the child's first collection copies every page
         pid = os.fork()

@@ -8,6 +8,8 @@ Array = NDArray[np.float64]
 
 def numbers(name: str, value: ArrayLike) -> Array:
     """Real doubles, for which `*` is element by element."""
+    if type(value) is np.ndarray and value.dtype == np.float64:
+        return value  # without waiting for np.ma to load
     try:
         if np.iscomplexobj(value) or np.ma.is_masked(value) or value is None:
             raise TypeError("it is complex, masked or None")

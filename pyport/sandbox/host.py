@@ -7,7 +7,7 @@ import contextlib
 import json
 import subprocess
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Protocol, Self, TypeVar
 
@@ -36,6 +36,8 @@ class Engine(Protocol):
     def starts_octave(self) -> bool: ...
 
     def libraries(self) -> list[str]: ...
+
+    def preload(self, libraries: Sequence[str]) -> None: ...
 
     def launch(self, preload: Sequence[str], octave: Installation | None) -> Job:
         """A job whose first reply is "ready", or else what it could still do to the canary."""
@@ -80,6 +82,11 @@ class Sandbox:
     def libraries(self) -> list[str]:
         """The folders from which hand-ins import."""
         return self._with_fallback(lambda: self._engine.libraries())
+
+    def expect(self, sources: Iterable[bytes]) -> None:
+        """Begin to load pandas if this code plainly uses it, since that takes longer than all the rest of a check."""
+        if any(b"pandas" in source and b"read_csv" in source for source in sources):
+            self._engine.preload(["pandas"])
 
     def start(self, preload: Sequence[str] = (), octave: Installation | None = None) -> Job:
         """A new Python that serves calls or, if one is given, a new Octave."""

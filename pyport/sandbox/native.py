@@ -55,6 +55,9 @@ class NativeEngine:
         self._greet()
         return sorted(self._hello["paths"])
 
+    def preload(self, libraries: Sequence[str]) -> None:
+        self._tell({"preload": list(libraries)})
+
     def launch(self, preload: Sequence[str], octave: Installation | None) -> Job:
         launcher = self._greet()
         if octave and self._ruleset and octave not in self._octaves:

@@ -39,6 +39,9 @@ class WasmEngine:
     def libraries(self) -> list[str]:
         return [str(self._home)]
 
+    def preload(self, libraries: Sequence[str]) -> None:
+        """Nothing runs here before a job does."""
+
     def launch(self, preload: Sequence[str], octave: Installation | None) -> Job:
         process, self._waiting = self._waiting or self._spawn(), None
         job = Job.of(process, process.stdout)
