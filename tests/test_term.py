@@ -12,6 +12,8 @@ import pytest
 from classes import rows, snapshot
 from support import ROOT, command, console_examples, write
 
+import pyport
+
 WALK = (ROOT / "docs/grading.md").read_text(encoding="utf-8").partition("\n## Options")[0]
 
 
@@ -66,15 +68,20 @@ SCALE = {
 }
 
 
+@pytest.fixture(scope="module")
+def withheld(tmp_path_factory):
+    folder = write(tmp_path_factory.mktemp("exercise"), SCALE)
+    pyport.record(folder)
+    pyport.handout(tmp_path_factory.mktemp("handout"), exercise=folder, reference=False)
+    return folder
+
+
 @pytest.mark.parametrize("name", ["{0}_{1}_90{1}_work.py", "{0}_{1}_assignsubmission_file/work.py"])
-def test_nothing_that_is_written_shows_a_hidden_case_or_a_withheld_original(tmp_path, name):
+def test_nothing_that_is_written_shows_a_hidden_case_or_a_withheld_original(tmp_path, withheld, name):
     bodies = ["return 2 * x", "assert x > 0, x; return 2 * x", "return 2 * x if x > 0 else open(str(x))"]
     work = {name.format(f"example{'abc'[k]}", k + 1): f"def scale(x):\n    {body}\n" for k, body in enumerate(bodies)}
-    write(tmp_path / "exercise", SCALE)
     write(tmp_path / "class", work)
-    for line in ("record exercise", "handout --exercise exercise --out handout --no-reference"):
-        assert command(*line.split(), cwd=tmp_path).returncode == 0
-    command("grade", "class", "--out", "graded", "--exercise", "exercise", "--show-fix", cwd=tmp_path)
+    command("grade", "class", "--out", "graded", "--exercise", withheld, "--show-fix", cwd=tmp_path)
     returned = members(tmp_path / "graded/feedback-upload.zip")
     assert ["hidden-case" in text for text in returned.values()][:2] == [True] * 2
     assert [row[3] for row in rows(tmp_path / "graded/grades.csv")[1:]] == ["wrong", "wrong", "unchecked"]

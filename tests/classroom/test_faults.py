@@ -13,10 +13,12 @@ import pyport
 from pyport.classroom import marking
 from pyport.result import Finding
 
+CLASS = {"a.py": RIGHT, "b.py": WRONG}
+
 
 @pytest.fixture
 def source(tmp_path):
-    return write(tmp_path / "class", {"a.py": RIGHT, "b.py": WRONG})
+    return write(tmp_path / "class", CLASS)
 
 
 @pytest.fixture
@@ -24,12 +26,25 @@ def out(tmp_path):
     return tmp_path / "out"
 
 
+@pytest.fixture(scope="module")
+def graded_once(tmp_path_factory):
+    out = tmp_path_factory.mktemp("out")
+    pyport.grade(write(tmp_path_factory.mktemp("class"), CLASS), out)
+    return out
+
+
+@pytest.fixture
+def graded(graded_once, out):
+    """`out`, as a first run on `source` leaves it."""
+    return shutil.copytree(graded_once, out)
+
+
 def scores(out):
     return [row[4] for row in rows(out / "grades.csv")[1:]]
 
 
 @pytest.mark.parametrize("code", ["interrupted", "internal-error"])
-def test_a_passing_fault_is_not_remembered(source, out, monkeypatch, code):
+def test_a_temporary_fault_is_not_remembered(source, out, monkeypatch, code):
     def disturbed(*arguments, **options):
         result = judge(*arguments, **options)
         result.verdict, result.findings = "unchecked", [Finding(code, "Something happened.")]
@@ -52,48 +67,44 @@ def test_a_passing_fault_is_not_remembered(source, out, monkeypatch, code):
         lambda data: data.replace(b"fingerprint", b"fingerpr\xffnt"),
     ],
 )
-def test_a_damaged_memory_gets_one_line_and_is_made_anew(source, out, damage):
-    pyport.grade(source, out)
-    file = out / ".pyport/state.db"
+def test_a_damaged_memory_gets_one_line_and_is_made_anew(source, graded, damage):
+    file = graded / ".pyport/state.db"
     file.write_bytes(damage(file.read_bytes()))
-    done = command("grade", source, "--out", out)
+    done = command("grade", source, "--out", graded)
     assert (done.returncode, done.stderr, done.stdout.count("state.db was damaged")) == (0, "", 1)
-    assert scores(out) == ["1", "0.4"]
+    assert scores(graded) == ["1", "0.4"]
 
 
-def test_a_changed_digit_in_the_memory_is_no_grade(source, out):
-    pyport.grade(source, out)
-    file = out / ".pyport/state.db"
+def test_a_changed_digit_in_the_memory_is_no_grade(source, graded):
+    file = graded / ".pyport/state.db"
     file.write_bytes(file.read_bytes().replace(b'"score": 0.4', b'"score": 0.9'))
-    assert (pyport.grade(source, out).checked, scores(out)) == (1, ["1", "0.4"])
+    assert (pyport.grade(source, graded).checked, scores(graded)) == (1, ["1", "0.4"])
 
 
-def test_deleting_the_memory_doubles_only_what_was_edited(source, out):
-    pyport.grade(source, out)
-    shutil.rmtree(out / ".pyport")
-    write(out, {"junit.xml": "edited"})
+def test_deleting_the_memory_doubles_only_what_was_edited(source, graded):
+    shutil.rmtree(graded / ".pyport")
+    write(graded, {"junit.xml": "edited"})
     write(source, {"b.py": RIGHT})
-    assert [new.name for _, new in pyport.grade(source, out).kept] == ["junit.new.xml"]
-    assert (scores(out), len(snapshot(out / "feedback"))) == (["1", "1"], 2)
+    assert [new.name for _, new in pyport.grade(source, graded).kept] == ["junit.new.xml"]
+    assert (scores(graded), len(snapshot(graded / "feedback"))) == (["1", "1"], 2)
 
 
-def test_a_copy_without_hidden_files_is_not_doubled(source, out):
-    pyport.grade(source, out)
-    copy = shutil.copytree(out, out.with_name("copy"), ignore=shutil.ignore_patterns(".*"))
+def test_a_copy_without_hidden_files_is_not_doubled(source, graded):
+    copy = shutil.copytree(graded, graded.with_name("copy"), ignore=shutil.ignore_patterns(".*"))
     assert pyport.grade(source, copy).kept == []
 
 
 @pytest.mark.parametrize("room", [100, 5000, 13_000])
-def test_a_full_disk_gets_one_line_and_loses_nothing(source, out, room):
+def test_a_full_disk_gets_one_line_and_loses_nothing(source, graded, room, monkeypatch):
     def fill():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
-    pyport.grade(source, out)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would leave .pyc files that are cut short
     write(source, {"b.py": RIGHT})
-    done = command("grade", source, "--out", out, preexec_fn=fill)
-    assert (done.returncode, len(done.stderr.splitlines()), str(out) in done.stderr) == (2, 1, True)
-    assert scores(out) == ["1", "0.4"]
-    assert (pyport.grade(source, out).kept, scores(out)) == ([], ["1", "1"])
+    done = command("grade", source, "--out", graded, preexec_fn=fill)
+    assert (done.returncode, len(done.stderr.splitlines()), str(graded) in done.stderr) == (2, 1, True)
+    assert scores(graded) == ["1", "0.4"]
+    assert (pyport.grade(source, graded).kept, scores(graded)) == ([], ["1", "1"])
 
 
 def test_output_to_a_full_disk_gets_one_line(source):
