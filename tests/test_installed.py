@@ -28,7 +28,7 @@ def autograder(tmp_path_factory):
     shutil.copytree(ROOT / "examples/gradescope", root / "source")
     run(sys.executable, "-m", "build", "--wheel", "--outdir", root / "source", ROOT)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    run("bash", root / "source/setup.sh", env=os.environ | {"AUTOGRADER": str(root), "PATH": path})
+    run("bash", root / "source/setup.sh", "--numpy-only", env=os.environ | {"AUTOGRADER": str(root), "PATH": path})
     (root / "results").mkdir()
     return root
 

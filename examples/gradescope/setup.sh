@@ -14,7 +14,7 @@ wheel=("$root"/source/octave_pyport-*.whl)
 "$root/venv/bin/pip" install --quiet "${wheel[0]}[wasm]"
 
 # For containers without Landlock. If the log says that pandas and SciPy were left out, build the image again.
-PYPORT_HOME=$root/pyport "$root/venv/bin/pyport" install-wasm
+PYPORT_HOME=$root/pyport "$root/venv/bin/pyport" install-wasm "$@"
 
 # Hand-ins can import NumPy, SciPy, pandas and matplotlib. For more, uncomment this and name them. They do not reach
 # the WebAssembly sandbox.
