@@ -97,10 +97,13 @@ class _Gathering:
             return best
         loops = looping.best_loops(self.bench, function, self.watched.values(), {each.block for each in settled})
         self.further_loops = list(filter(looping.has_other_columns, loops))
-        if on_main_data := [each for each in loops if each not in self.further_loops]:
-            return on_main_data
-        if settled:
-            return settled
+        loops = [each for each in loops if each not in self.further_loops]
+        # A loop in another program, on another table, may be another piece of work.
+        programs = {program for each in settled for program in each.programs}
+        if related := [each for each in loops if each.programs & programs or looping.has_the_exercises_data(each)]:
+            return related
+        if settled or loops:
+            return settled or loops
         rest = [self._examine(function, claim) for group in groups[1:4] for claim in group]
         rest += [self._examine(function, c, by_name=False) for c in unnamed[:_MOST_UNNAMED] if not c.is_run]
         recognised = (each for each in (*named, *run, *rest) if each.is_recognised)

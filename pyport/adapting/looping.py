@@ -12,11 +12,12 @@ from pyport.adapting.adapter import LoopAdapter, arrays_in
 from pyport.adapting.bench import SINGLE, Bench, answered, is_comparable, port_answer
 from pyport.adapting.evidence import Evidence
 from pyport.adapting.portions import Kind, Slot, kinds
+from pyport.adapting.recognition import Recognised
 from pyport.adapting.seen import Reach
 from pyport.adapting.trial import Trial
 from pyport.exercise.model import Function
 from pyport.handin.code import Block, Definition, Loop
-from pyport.running.model import Dial, LoopOutcome, LoopSighting, Rerun, Watched
+from pyport.running.model import Dial, LoopOutcome, LoopSighting, Rerun, Seen, Spot, Watched
 from pyport.values.cases import Case, Role
 
 _FEW_STEPS, _MOST_STEPS = 11, 2000
@@ -66,6 +67,12 @@ def has_other_columns(evidence: Evidence) -> bool:
     table = kinds(evidence.function).index(Kind.TABLE)
     own, usual = evidence.trial.cases[0].arguments[table], evidence.function.usual_case.arguments[table]
     return bool(own.shape[1] != usual.shape[1])
+
+
+def has_the_exercises_data(evidence: Evidence) -> bool:
+    assert evidence.own_run
+    given: dict[Spot, Seen] = {("argument", k): Seen(value) for k, value in enumerate(evidence.own_run.arguments)}
+    return Recognised(evidence.function, given).is_exercise_data
 
 
 class _Looper:

@@ -85,6 +85,9 @@ def choose(
     picks: list[Pick | None] = [None] * len(own)
     offers = [{pick: taken(pick, found) for pick in _offers(adapter, k, case, found)} for k in range(len(own))]
 
+    for k in (k for k, part in enumerate(function.parts) if part.minor):
+        offers[k] = {pick: value for pick, value in offers[k].items() if not _leads_to(value, case.expected[0], agrees)}
+
     def settle(test: Callable[[int, Pick, Any], object]) -> None:
         for k, offered in enumerate(offers):
             used = {spot for pick in picks if pick and not pick.part for spot in pick.spots}
@@ -122,6 +125,14 @@ def choose(
     if not any(pick.part and fits(0, value) for pick, value in offers[0].items()):
         settle(lambda k, pick, value: pick == own[k])
     return tuple(picks)
+
+
+def _leads_to(value: Any, main: Any, agrees: Agrees) -> bool:
+    """Whether it is the record of one element of the main output."""
+    is_record = isinstance(value, np.ndarray) and isinstance(main, np.ndarray) and value.size > main.size == 2
+    return (
+        is_record and value.squeeze().ndim == 1 and any(agrees(value.ravel()[-1:], each) for each in main.reshape(2, 1))
+    )
 
 
 def _is_array(value: Any, size: int) -> bool:

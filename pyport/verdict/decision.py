@@ -224,6 +224,7 @@ def _remarks(dossier: Dossier, scored: Version) -> list[Finding]:
     found += [finding(dialect) for dialect in sorted(dialects.union(*(each.dialects for each in watched)))]
     if all(each.right for each in scored):
         crashes = [failure for each in watched for failure in each.failures if failure.text and failure.frames]
+        crashes.sort(key=lambda each: each.cause != "syntax")  # Python itself would run nothing of such a file
         found += [
             finding("statement-failed", each.frames[-1], error=each.text) for each in crashes[:_MOST_FAILURES_TOLD]
         ]

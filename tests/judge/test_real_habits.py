@@ -129,3 +129,20 @@ def test_a_descent_for_two_parameters_that_is_run_on_three(check):
 def test_the_chart_of_a_right_descent_shows_the_long_run(check):
     (chart,) = check(RIGHT).charts
     assert chart.title == "J_history on a few rows like ex1's"
+
+
+def test_a_loop_on_another_table_is_not_taken_for_the_work(check):
+    elsewhere = FORMS["a script with its data in its code"].replace("RATE", "alpha / 2")
+    assert check({"ex1.py": RIGHT, "tutorial.py": elsewhere}).passed
+    assert not check({"ex1.py": RIGHT, "run.py": FORMS["a script"].replace("RATE", "alpha / 2")}).passed
+
+
+def test_a_record_of_the_slope_is_no_history_of_the_cost(check):
+    script = FORMS["a script"].replace("RATE", "alpha").replace("costs[i] = ", "slope_history.append(theta[1]); ")
+    script = script.replace("costs = np.zeros(steps)", "slope_history = []")
+    assert "history-missing" in mistakes(check(COST + script + "cost(X, y, theta)"))
+
+
+def test_a_syntax_error_is_told_before_other_failed_statements(check):
+    result = check(RIGHT + "one\ntwo\nthree\nprint(1 +)\n")
+    assert "SyntaxError" in next(each for each in result.findings if each.code == "statement-failed").message
