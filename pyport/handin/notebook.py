@@ -30,7 +30,7 @@ def read(content: bytes) -> tuple[list[Cell], int | None]:
             if cell["cell_type"] == "code"
         ]
         language = notebook.get("metadata", {}).get("language_info", {})
-        version, is_python = str(language.get("version")), language.get("name", "python") == "python"
+        version, is_python = str(language.get("version")), "python" in language.get("name", "python").lower()
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ValueError("it is not a whole notebook") from None
     return cells if is_python else [], {"2": 2, "3": 3}.get(version[:1])

@@ -155,7 +155,7 @@ def _without_any(dossier: Dossier, scored: Version) -> Finding | None:
         return reason
     text = "\n".join(code.texts.values())
     if not text.strip():
-        return finding("no-code", Place(), "It is empty.")
+        return finding("no-code", Place(), "It is empty, or a notebook in another language than Python.")
     began = any(PurePosixPath(name).stem in text for name in exercise.data)
     if began and not code.passed_over and any(function.knowledge.done_otherwise for function in exercise.functions):
         return None

@@ -102,9 +102,14 @@ PAIRS: tuple[Story, ...] = (
 COMMON_PAIRS = tuple(pair for pair in PAIRS if all(slip.aspect in ("order", "steps", "scale") for slip in pair))
 
 
-@lru_cache(maxsize=64)
 def endings(case: Case, stories: tuple[Story, ...]) -> Array:
     """The last theta under each story, one in each row."""
+    return _endings(tuple((value.shape, value.astype(float).tobytes()) for value in case.arguments), stories)
+
+
+@lru_cache(maxsize=256)  # by content, since most of a class runs on the same values
+def _endings(content: tuple[tuple[tuple[int, ...], bytes], ...], stories: tuple[Story, ...]) -> Array:
+    case = Case("", "", arguments=tuple(np.frombuffer(numbers).reshape(shape) for shape, numbers in content))
     return np.array([_descend(case, story)[-1] for story in stories])
 
 
@@ -144,10 +149,10 @@ def _descend(case: Case, story: Story) -> Array:
     m = len(X)
     start = np.full(2, changes["start"]) if "start" in changes else theta.ravel()
     rate = changes.get("alpha", alpha.item()) * changes.get("sign", 1) * changes.get("scale", lambda m: 1)(m)
-    gradient = changes.get("gradient", lambda X, y, theta: X.T @ (X @ theta - y))
+    gradient = changes.get("gradient", lambda X, y, theta: (X.dot(theta) - y).dot(X))
     gradient = gradient or _per_example(X, y, rate / m)
     first_in_turn, turns = changes.get("order", (np.inf, ()))
-    origin = changes.get("origin", lambda start, theta, move: theta)
+    origin = changes.get("origin")
     memory, held_as = changes.get("memory"), changes.get("type")
 
     if held_as == "theta from the start":
@@ -164,9 +169,10 @@ def _descend(case: Case, story: Story) -> Array:
                 total = np.cumsum(total) + carried[1]
             elif memory in ("sum", "divided sum"):
                 total = total + carried
-            carried[moved] = (total / m if memory == "divided sum" else total)[moved]
-            slope = np.trunc(total / m) if held_as == "gradient" else total / m
-            theta[moved] = (origin(start, theta, rate * slope) - rate * slope)[moved]
+            if memory:
+                carried[moved] = (total / m if memory == "divided sum" else total)[moved]
+            move = rate * np.trunc(total / m) if held_as == "gradient" else rate / m * total
+            theta[moved] = ((origin(start, theta, move) if origin else theta) - move)[moved]
             theta = np.trunc(theta) if held_as == "theta" else theta
         path.append(theta)
     if held_as == "result":

@@ -68,7 +68,7 @@ def run(failure: str, command: Sequence[str], work: Path) -> None:
         raise PyportError(f"{failure}: it took more than {_MOST_SECONDS // 60} minutes.") from None
     if done.returncode:
         lines = [line.strip() for line in done.stderr.decode(errors="replace").splitlines()]
-        errors = [line for line in lines if re.match(r"\w*error\b", line, re.IGNORECASE)] or lines
+        errors = [line for line in lines if re.match(r"[\w.]*error\b.*[^:]$", line, re.IGNORECASE)] or lines
         raise PyportError(f"{failure}: {errors[-1][:400] if errors else f'exit status {done.returncode}'}")
 
 
