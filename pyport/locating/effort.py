@@ -12,7 +12,7 @@ class Effort(NamedTuple):
 
 # By what a draft costs: a patched Python function, a patched Octave one, or a run of the whole program.
 THOROUGH = {
-    "python": Effort(2400, 160, 600, 200),
+    "python": Effort(2400, 160, 600, 300),
     "octave": Effort(240, 160, 60, 30),
     "program": Effort(48, 48, 12, 6),
 }

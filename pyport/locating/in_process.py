@@ -16,12 +16,12 @@ import numpy as np
 from pyport.bridge.session import Loaded, cell_of
 from pyport.errors import PyportError
 from pyport.guest import failures, patching
-from pyport.locating import cause, fresh, standing
-from pyport.locating.cause import Suspicion
+from pyport.locating import cause, fresh, standing, telling
 from pyport.locating.edits.proposing import Clues, Draft
 from pyport.locating.effort import THOROUGH
 from pyport.locating.search import Search
 from pyport.locating.standing import Standing
+from pyport.locating.suspicion import NO_TRACE, Suspicion
 from pyport.locating.syntax.passage import Passage
 from pyport.locating.varying import variations
 from pyport.result import Finding, Place
@@ -41,7 +41,7 @@ def locate(
     originals: Sequence[str],
     tolerance: Tolerance,
     found: list[Finding],
-    trace: Callable[[], Suspicion] = lambda: cause.NO_TRACE,
+    trace: Callable[[], Suspicion] = lambda: NO_TRACE,
 ) -> list[Finding]:
     """`runs` call the port and the original. `originals` is the text of the .m files, if that is known."""
     functions = _with_helpers(inspect.unwrap(port))
@@ -54,7 +54,7 @@ def locate(
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(None):
         search = Search(tester, Draft(tuple(functions)))
         known = cause.find(search, Clues(originals, numpy, helpers), found, trace, THOROUGH["python"], has_fresh=True)
-    return cause.told(known, found, "python", show_fix=True)
+    return telling.told(known, found, "python", show_fix=True)
 
 
 def suspicion(port: Callable[..., Any], original: Loaded, arguments: Sequence[Any], wrong: Sequence[int]) -> Suspicion:
@@ -63,9 +63,8 @@ def suspicion(port: Callable[..., Any], original: Loaded, arguments: Sequence[An
         stock = callables.original_stock(original.session.replies, original.sources, original.name, cell_of(arguments))
         trace, frames = callables.traced(port, "".join(inspect.findsource(inspect.unwrap(port))[0]), arguments)
     except (PyportError, OSError, SyntaxError, ValueError):
-        return cause.NO_TRACE
-    trail = Trail(trace, stock, wrong, frames)
-    return Suspicion(trail.chances, trail.sound, trail.parting_at, trail.wrong_before)
+        return NO_TRACE
+    return Suspicion.of(Trail(trace, stock, wrong, frames))
 
 
 def _with_helpers(port: Any) -> dict[Passage, Any]:

@@ -12,11 +12,12 @@ from pyport.adapting.evidence import Evidence
 from pyport.adapting.trial import Trial
 from pyport.bridge import mfile, protocol
 from pyport.errors import CutShort, Interrupted
-from pyport.locating import cause, charging, following, fresh, own_run, passages, sites
-from pyport.locating.cause import NO_TRACE, Cause, Suspicion
+from pyport.locating import cause, charging, following, fresh, own_run, passages, sites, telling
+from pyport.locating.cause import Cause
 from pyport.locating.edits.proposing import Clues, Draft
 from pyport.locating.effort import FOR_A_CLASS, THOROUGH, Effort
 from pyport.locating.search import SECONDS, Search
+from pyport.locating.suspicion import NO_TRACE, Suspicion
 from pyport.locating.syntax.passage import Passage
 from pyport.locating.testers import Patcher, Rerunner
 from pyport.result import Finding, Place, Result
@@ -135,7 +136,8 @@ class Locator:
         if own:
             doubts = {place: suspicion.doubt(place) for place in suspicion.chances}
             search.run(replace(self._clues(trial), doubt=doubts.get, codes=own_run.REMEDIES), effort.drafts)
-        return self._told(assessed, Cause(search.proof, search.proof is not None, suspicion), search, found)
+        known = Cause(search.proof, search.proof is not None, suspicion, next(iter(suspicion.chances)))
+        return self._told(assessed, known, search, found)
 
     def _is_a_faithful_record(self, assessed: Assessment, scored: Sequence[Assessment], result: Result) -> bool:
         """Whether it only records the results of a helper that no edit has mended. If so, it is excused."""
@@ -153,7 +155,7 @@ class Locator:
         self.bench.log.append(f"{len(search.tried)} edits of {assessed.function.name} were tried, and {outcome}.")
         if known.draft and known.is_proved:
             self.mended[assessed] = [each for each in known.draft.changed if each not in search.written.passages]
-        return cause.told(known, found, self.bench.code.language, self.show_fix)
+        return telling.told(known, found, self.bench.code.language, self.show_fix)
 
     def _clues(self, trial: Trial) -> Clues:
         code, place = self.bench.code, trial.adapter.block.place
@@ -170,7 +172,7 @@ class Locator:
             return not any(passage.holds(place) for listed in self.mended.values() for passage in listed)
 
         chances = {place: chance for place, chance in trail.chances.items() if is_open(place)}
-        return Suspicion(chances, trail.sound, partial(self._guarded, trail.parting_at), trail.wrong_before)
+        return replace(Suspicion.of(trail), chances=chances, parting_at=partial(self._guarded, trail.parting_at))
 
     def _octave(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
         """The replies that come in time. If not all do, the search has that much less time."""

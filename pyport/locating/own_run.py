@@ -10,9 +10,9 @@ from pyport.adapting.gathering import gather
 from pyport.adapting.trial import Trial
 from pyport.handin.code import Code
 from pyport.locating import passages
-from pyport.locating.cause import Suspicion
 from pyport.locating.edits.proposing import Draft
 from pyport.locating.standing import Standing
+from pyport.locating.suspicion import Suspicion
 from pyport.locating.syntax.passage import Passage
 from pyport.locating.syntax.tree import Node
 from pyport.locating.testers import Timed

@@ -6,17 +6,19 @@ only stops the search of code that is slow.
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Protocol
 
-from pyport.locating import rivals
-from pyport.locating.edits.proposing import DEAREST, Clues, Draft, joined, propose, sources_of
+from pyport.locating.edits.kinds import kindred
+from pyport.locating.edits.proposing import DEAREST, Clues, Draft, joined, propose
 from pyport.locating.standing import Standing
 from pyport.result import Place
 
 SECONDS = 2.0
 _MOST_REFUTED = 12
-_FURTHEST_UPSTREAM = 3
+_MOST_RIVALS = 5
+_MOST_BLIND_STARTS = 12
+_FOR_A_KINDRED_EDIT = -2
 _DEAREST_SECOND_GUESS = 5
 _SLOW_BATCH = 0.15  # seconds
 _LARGEST_BATCH = {"python": 48, "octave": 12}
@@ -43,9 +45,14 @@ class Search:
         self.tester, self.written, self.seconds = tester, written, seconds
         self.start = tester.try_drafts([written], 0)[0]
         self.proof: Draft | None = None
+        self.rivals: list[Draft] = []  # proofs by an edit of other lines
         self.refuted: list[Draft] = []  # by a fresh case
         self.tried: list[tuple[Draft, Standing]] = []
         self._texts: set[tuple[str, ...]] = set()
+
+    @property
+    def proofs(self) -> list[Draft]:
+        return [self.proof, *self.rivals] if self.proof else []
 
     def run(self, clues: Clues, most: int) -> None:
         """Up to about `most` drafts: likely edits alone, a second edit after those that helped, and so on outwards."""
@@ -57,45 +64,35 @@ class Search:
             for draft, standing in sorted(better, key=lambda each: each[1][:5], reverse=True)[:2]:
                 followed.add(id(draft))
                 self._try(self._drafts(draft, clues), min(second, end - len(self.tried)), standing)
-        for draft, standing in self._blind_starts(followed):
-            most = min(max(share // 2, 8), end - len(self.tried))
-            self._try(self._drafts(draft, clues, _DEAREST_SECOND_GUESS), most, standing)
+        self._try(singles, min(end - len(self.tried) - 3 * share, 3 * share), self.start)
+        for rank, (draft, standing) in enumerate(self._blind_starts(followed)[:_MOST_BLIND_STARTS]):
+            # Most slips that take two edits lie on one line.
+            near = clues if rank < 2 else replace(clues, doubt=dict.fromkeys(draft.lines, 0).get)
+            most = min(max(share // (2 if rank < 2 else 5), 8), end - len(self.tried))
+            self._try(self._drafts(draft, near, _DEAREST_SECOND_GUESS), most, standing)
         self._try(singles, end - len(self.tried), self.start)
-        if self.proof and len({place for edit in self.proof.edits for place in edit.places}) > 1:
+        if self.proof and len(self.proof.lines) > 1:
             # A slip on one line is likelier than slips on two.
             spread, self.proof = self.proof, None
             self._try((draft for draft in singles if len(draft.edits[0].places) == 1), 3 * share, self.start)
             self.proof = self.proof or spread
 
-    def move_upstream(self, clues: Clues, most: int) -> None:
-        """An edit that adds code may only make up for a slip in a value that its line uses. Then mend that."""
-        for _ in range(_FURTHEST_UPSTREAM):
-            if not (self.proof and self.proof.base and self.proof.edits[-1].growth > 0):
-                return
-            edit, base = self.proof.edits[-1], self.proof.base
-            lines = {place for place in sources_of(edit, base) if edit.kind.is_on_indices or place not in clues.sound}
-            there = replace(clues, doubt=dict.fromkeys(lines, 0).get, codes=())
-            drafts = self._drafts(base, there, edit.cost - edit.line_doubt + len(edit.places)) if lines else ()
-            known, self.proof = self.proof, None
-            self._try((draft for draft in drafts if draft.edits[-1].places[0] in lines), most, Standing())
+    def seek_rivals(self, clues: Clues, most: int) -> None:
+        """Edits of other lines that mend the program as well. They are mostly of a sort akin to the proof's."""
+        first, self.proof = self.proof, None
+        assert first
+        bias = {**clues.bias, **dict.fromkeys(kindred(first.edits[0].kind), _FOR_A_KINDRED_EDIT)}
+        taken, end = first.lines, len(self.tried) + most
+        drafts = self._drafts(self.written, replace(clues, doubt=_except(first.lines, clues.doubt), bias=bias))
+        left: list[Draft] = []
+        while len(self.rivals) < _MOST_RIVALS:
+            others = (each for each in chain(left, drafts) if taken.isdisjoint(each.lines))
+            left = self._try(others, end - len(self.tried), self.start)
             if self.proof is None:
-                self.proof = known
-                return
-
-    def rival_proofs(self, clues: Clues, most: int) -> list[Draft]:
-        """The proof, and those that one edit of another line gives at about the same cost."""
-        first = self.proof
-        proofs, end = [first] if first else [], len(self.tried) + most
-        while self.proof and first and len(self.tried) < end:
-            taken = {place for proof in proofs for place in rivals.lines(proof)}
-            elsewhere = replace(clues, doubt=_except(taken, clues.doubt))
-            dearest = min(sum(edit.cost for edit in first.edits) + rivals.MARGIN + 1, DEAREST)
-            drafts = (each for each in self._drafts(self.written, elsewhere, dearest) if not rivals.lines(each) & taken)
-            self.proof = None
-            self._try(drafts, end - len(self.tried), self.start)
-            proofs += [self.proof] if self.proof else []
+                break
+            taken |= self.proof.lines
+            self.rivals, self.proof = [*self.rivals, self.proof], None
         self.proof = first
-        return proofs
 
     def near_misses(self) -> Iterator[Draft]:
         """Short of a proof: drafts that agree in the given cases, then likely edits that make wrong numbers right."""
@@ -117,8 +114,11 @@ class Search:
                 given.add(draft.texts)
                 yield draft
 
-    def _try(self, drafts: Iterable[Draft], most: int, base: Standing) -> None:
-        """Batches grow, since most searches end within the first few drafts. Slow ones shrink, to stop in time."""
+    def _try(self, drafts: Iterable[Draft], most: int, base: Standing) -> list[Draft]:
+        """Gives the drafts that were taken, but not reached.
+
+        Batches grow, since most searches end within the first few drafts. Slow ones shrink, to stop in time.
+        """
         drafts, size = islice(drafts, max(most, 0)), 3
         batch: list[Draft] = []
         while not self._is_over and (batch := batch or list(islice(drafts, size))):
@@ -131,6 +131,7 @@ class Search:
                     self._judge(self._trimmed(draft))
             size = 3 if self.tester.seconds - before > _SLOW_BATCH else 2 * size
             batch, size = batch[len(standings) :], min(size, _LARGEST_BATCH[self.written.passages[0].language])
+        return batch
 
     def _judge(self, draft: Draft) -> None:
         if self.tester.proves(draft):

@@ -6,9 +6,9 @@ something that went into it was wrong already.
 """
 
 import math
-from collections.abc import Collection, Sequence
 
 from pyport.result import Place
+from pyport.tracing import odds
 from pyport.tracing.inquiry import Inquiry, Suspect
 from pyport.tracing.steps import Site, Step
 from pyport.tracing.suspects import suspects
@@ -16,42 +16,41 @@ from pyport.tracing.suspects import suspects
 # What each sign adds to the logarithm of a suspect's odds. benchmarks/trace_weights.py fits them all together, so a
 # sign that overlaps with a stronger one may only temper it.
 WEIGHTS = {
-    "makes an alias": 2.2,
-    "has a length of its own": 2.0,
-    "makes passes of its own": 1.8,
-    "has a constant of its own": 1.6,
-    "has only right inputs": 1.6,
-    "guards a line that never ran": 1.2,
+    "makes passes of its own": 1.4,
+    "makes an alias": 1.3,
     "is another's twin": 1.1,
-    "is wrong": 1.1,
-    "is or feeds the first wrong value": 1.1,
-    "has a function of its own": 1.0,
-    "resembles the original's first orphan": 0.9,
-    "is a dead end": 0.8,
+    "resembles the original's first orphan": 0.8,
+    "is or feeds the first wrong value": 0.7,
+    "is the twin of a part only": 0.7,
+    "has a function of its own": 0.6,
+    "guards a line that never ran": 0.6,
     "has no twin": 0.6,
-    "is the twin of a part only": 0.5,
+    "has only right inputs": 0.5,
     "is read by the first wrong value": 0.5,
-    "is the first with no twin": 0.5,
+    "has a length of its own": 0.5,
+    "is wrong": 0.4,
+    "is the first with no twin": 0.4,
+    "has a constant of its own": 0.3,
     "raises the error": 0.0,
-    "follows values with no twin": -0.2,
-    "is a test": -0.5,
-    "starts afresh": -0.5,
-    "has only the name of its counterpart": -0.5,
-    "leaves its partner": -0.6,
-    "is right in other calls": -0.7,
-    "ends up right": -0.8,
-    "is vouched for": -0.8,
-    "has a twin": -0.9,
-    "is vouched for in part": -0.9,
-    "follows a wrong value": -0.9,
-    "makes the result": -1.0,
-    "lets one line alone run": -1.1,
+    "starts afresh": -0.2,
+    "leaves its partner": -0.4,
+    "is a test": -0.4,
+    "has only the name of its counterpart": -0.4,
+    "ends up right": -0.4,
+    "has a twin": -0.5,
+    "follows values with no twin": -0.6,
+    "is vouched for": -0.6,
+    "lets one line alone run": -0.7,
+    "makes the result": -0.7,
+    "is vouched for in part": -1.0,
+    "is equal but for signs": -1.0,
+    "follows a wrong value": -1.1,
+    "is only handed on": -1.2,
+    "is a loop": -1.2,
+    "leads nowhere": -1.4,
     "makes the original's passes": -1.5,
-    "is a loop": -1.5,
     "matches a line throughout": -1.9,
-    "is equal but for signs": -2.0,
-    "feeds only some wrong results": -2.4,
-    "leads nowhere": -2.5,
+    "feeds only some wrong results": -2.1,
 }
 SURELY_WRONG = 0.6
 _WORTH_SHOWING = {True: 0.45, False: 0.55}  # how surely wrong a value must be, on the blamed line and after it
@@ -79,11 +78,7 @@ class Blame:
 
     def chances(self) -> dict[Place, float]:
         """For each line, the chance that the fault is there, likeliest first."""
-        odds: dict[Place, float] = {}
-        for suspect in self.suspects:
-            odds[suspect.step.line.place] = max(odds.get(suspect.step.line.place, 0), _odds(suspect))
-        total = sum(odds.values())
-        return {place: odds[place] / total for place in sorted(odds, key=odds.__getitem__, reverse=True)}
+        return odds.chances([(each.step.line.place, each.signs) for each in self.suspects], WEIGHTS)
 
     def witness(self, place: Place) -> Suspect | None:
         """The first sure sign of a fault on this line: there, in what is computed from it, or else in the result."""
@@ -94,12 +89,6 @@ class Blame:
         following.sort(key=lambda each: "makes an alias" in each.signs)
         results = (each for each in shown if "makes the result" in each.signs)
         return next(iter(following), None) or next(results, None)
-
-    def wrong_before(self, places: Collection[Place]) -> Place | None:
-        """The line of a value that was surely wrong before any of these lines ran, so that none of them caused it."""
-        first = next((each for each in self.suspects if each.wrongness >= SURELY_WRONG), None)
-        times = [step.time for step in self.inquiry.trace.steps if any(map(step.line.covers, places))]
-        return first.step.line.place if first and times and first.time < min(times) else None
 
     def feeds(self, suspect: Suspect, step: Step) -> bool:
         return bool(self._behind[step] & self._bits[suspect])
@@ -129,7 +118,7 @@ class Blame:
             signs["is wrong"] = suspect.wrongness
             signs["follows a wrong value"] = max((each.wrongness for each in before), default=0) ** 2
             signs["follows values with no twin"] = math.log1p(sum(self.feeds(each, step) for each in doubtful))
-            signs["has only right inputs"] = all(inquiry.is_right(e) or e in inquiry.vouched for e in step.inputs)
+            signs["has only right inputs"] = not any(map(inquiry.is_doubtful, step.inputs))
             signs["is or feeds the first wrong value"] = step is first_wrong.step or self.feeds(
                 suspect, first_wrong.step
             )
@@ -156,14 +145,3 @@ class Blame:
             line = suspect.step.line
             suspect.signs["has a function of its own"] = any(_FAMILY_OF.get(name) not in called for name in line.calls)
             suspect.signs["has a constant of its own"] = not usual.issuperset(line.numbers)
-
-
-def _odds(suspect: Suspect) -> float:
-    return math.exp(sum(WEIGHTS[sign] * amount for sign, amount in suspect.signs.items()))
-
-
-def sound(inquiry: Inquiry) -> Sequence[Place]:
-    """The lines all of whose values are the original's, or went into one that is."""
-    named = [step for step in inquiry.trace.steps if step.role in ("set", "changed", "returned")]
-    doubtful = {step.line.place for step in named if not (step in inquiry.vouched or inquiry.twins.is_proof(step))}
-    return list(dict.fromkeys(step.line.place for step in named if step.line.place not in doubtful))

@@ -49,6 +49,9 @@ class Inquiry:
             return True
         return bool(self.twins.of(step)) or self._is_known_number(step) or self.twins.is_proof(step)
 
+    def is_doubtful(self, step: Step) -> bool:
+        return not (self.is_right(step) or step in self.vouched)
+
     def _is_known_number(self, step: Step) -> bool:
         return step.size == 1 and (
             self.values.is_known(step) or self.trace.numbers[step.span.start] in self.stock.constants

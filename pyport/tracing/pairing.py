@@ -1,6 +1,6 @@
 """For a value of the hand-in, the original's value that it was meant to be."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -127,16 +127,6 @@ class Pairing:
         parts = [part for part in parts if not any(part.name in other.name for other in parts if other is not part)]
         within = {each for part in parts for each in part.inputs}
         return parts + [each for each in step.inputs if each not in within]
-
-    @cached_property
-    def _wanted(self) -> set[Hashable]:
-        """The shared values from which the original goes on to compute what the hand-in lacks."""
-        return {key for orphan in self.orphans for key, _ in self._sources(orphan, True)}
-
-    def is_dead_end(self, step: Step) -> bool:
-        """Whether the original has this value, but makes nothing from it that the hand-in lacks."""
-        twins = self.twins.of(step)
-        return bool(twins) and not any(self.stock.values.key(twin) in self._wanted for twin in twins)
 
     def _counterpart(self, step: Step) -> Counterpart:
         """The original's value that it most resembles without being it."""

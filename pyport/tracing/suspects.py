@@ -42,8 +42,8 @@ def _of_site(inquiry: Inquiry, steps: Sequence[Step]) -> Iterator[Suspect]:
     step = astray or (odd or unvouched or steps)[0]
     suspect = _of_value(inquiry, step, compare=bool(astray))
     suspect.signs["matches a line throughout"] = partner.trust if partner and partner.agreed == len(steps) else 0
-    if not _is_handed_on(inquiry, step) or suspect.signs["is another's twin"]:
-        yield suspect
+    suspect.signs["is only handed on"] = _is_handed_on(inquiry, step)
+    yield suspect
 
 
 def _lacks_twin(inquiry: Inquiry, step: Step) -> bool:
@@ -60,7 +60,7 @@ def _is_handed_on(inquiry: Inquiry, step: Step) -> bool:
     if step.name in step.line.sets and (source := inquiry.copied(step)) and source.role == "returned":
         return True
     is_argument = step.role == "set" and step.name not in step.line.sets
-    return is_argument and bool(inquiry.copied(step)) and not inquiry.pairing.is_dead_end(step)
+    return is_argument and bool(inquiry.copied(step))
 
 
 def _of_value(inquiry: Inquiry, step: Step, compare: bool) -> Suspect:
@@ -74,7 +74,6 @@ def _of_value(inquiry: Inquiry, step: Step, compare: bool) -> Suspect:
         "has a twin": inquiry.is_right(step),
         "is the twin of a part only": bool(twins) and all(twin.role == "part" for twin in twins),
         "is another's twin": mistaken,
-        "is a dead end": inquiry.pairing.is_dead_end(step) and step not in inquiry.partly_vouched,
         "starts afresh": not any(each.size > 1 or values.is_telling(each) for each in step.inputs),
         "has a length of its own": step in inquiry.first_of_odd_lengths,
     }
@@ -94,8 +93,7 @@ def _of_value(inquiry: Inquiry, step: Step, compare: bool) -> Suspect:
         signs["has only the name of its counterpart"] = best.named
         signs["resembles the original's first orphan"] = best.is_first * best.likeness
         signs["is equal but for signs"] = best.resemblance == "equal but for signs"
-        signs["is right in other calls"] = _is_right_in_other_calls(inquiry, step)
-        if signs["is right in other calls"]:
+        if _is_right_in_other_calls(inquiry, step):
             suspect.wrongness /= 3
         signs["ends up right"] = end is not step and inquiry.is_right(end)
     return suspect

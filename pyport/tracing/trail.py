@@ -1,13 +1,13 @@
 """From a hand-in's trace and the original's to the lines that are to blame."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from pyport.result import Parting, Place
 from pyport.tracing import telling
-from pyport.tracing.blame import Blame, sound
+from pyport.tracing.blame import Blame
 from pyport.tracing.inquiry import Inquiry, Symptom
 from pyport.tracing.steps import Step, Trace
 from pyport.tracing.twins import Stock, Twins
@@ -17,6 +17,7 @@ class Trail:
     """`outputs` are the positions of the wrong results. If the call failed, `frames` say where, outermost first."""
 
     def __init__(self, trace: Trace, stock: Stock, outputs: Sequence[int], frames: Sequence[Place] = ()) -> None:
+        self._trace = trace
         with np.errstate(all="ignore"):
             twins = Twins(trace, stock)
             symptoms = _failure(trace, frames) if frames else _wrong_results(twins, outputs)
@@ -26,15 +27,28 @@ class Trail:
         self.suspects = list(self.chances)
 
     @cached_property
-    def sound(self) -> Sequence[Place]:
-        return sound(self.blame.inquiry) if self.blame else []
+    def doubtful_sources(self) -> dict[Place, list[Place]]:
+        """For each line, the others from which it reads a value that nothing shows to be right."""
+        found: dict[Place, list[Place]] = {}
+        for suspect in self.blame.suspects if self.blame else ():
+            assert self.blame
+            step, is_doubtful = suspect.step, self.blame.inquiry.is_doubtful
+            sources = (each.line.place for each in step.inputs if each.line is not step.line and is_doubtful(each))
+            found.setdefault(step.line.place, []).extend(sources)
+        return found
+
+    @cached_property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """Of each variable and expression that keeps its number of axes, by its text without spaces."""
+        seen: dict[str, dict[int, tuple[int, ...]]] = {}
+        for step in self._trace.steps:
+            if step.role != "test":
+                seen.setdefault(step.name, {})[len(step.shape)] = step.shape
+        return {name.replace(" ", ""): each.popitem()[1] for name, each in seen.items() if len(each) == 1}
 
     @property
     def parting(self) -> Parting | None:
         return self.parting_at(self.suspects[0]) if self.suspects else None
-
-    def wrong_before(self, places: Collection[Place]) -> Place | None:
-        return self.blame.wrong_before(places) if self.blame else None
 
     def parting_at(self, place: Place) -> Parting | None:
         """Where a fault on this line first shows. None if an error comes before any sure difference."""

@@ -29,10 +29,13 @@ IN_PYTHON = """
 caret: return 2*x^2  # square -> return 2*x**2  # square
 range-end: return x[1:n - 1] -> return x[1:n]
 range-end: return x[1:n], range(1, n) -> return x[0:n], range(0, n)
+range-end: return x[:-2] -> return x[1:-1]
 range-step: return np.arange(0, x + n, n) -> return 0 + n * np.arange(np.floor((x - 0) / n + 1e-10) + 1)
 index-base: return x[n] * x[n] -> return x[n - 1] * x[n - 1]
 index-base: for i in range(n):|  x *= 2 ** i -> for i in range(n):|  x *= 2 ** (i + 1)
 first-element: return x @ x -> return x[1:] @ x[1:]
+first-element: x *= 2 -> x[1:-1] *= 2
+indexing: x[1:] *= 2 -> x[:, 1:] *= 2
 indexing: return x[1] -> return x[:, 1]
 size: return len(x) -> return np.size(x)
 octave-name: return x(n) -> return x[n - 1]
@@ -57,6 +60,10 @@ rounding: return np.ceil(x) -> return np.floor(x)
 mod-rem: return 1 + x % n -> return 1 + np.fmod(x, n)
 precedence: return 1 / 2 * n * x -> return 1 / (2 * n) * x
 precedence: return np.sqrt(x) / n -> return np.sqrt(x / n)
+precedence: return x.sum() ** 2 -> return (x ** 2).sum()
+precedence: return x.mean(axis=1).min() -> return x.min(axis=1).mean()
+precedence: return np.mean(x / n) -> return np.mean(x) / np.mean(n)
+precedence: return abs(x) - abs(n) -> return abs(x - n)
 comparison: return 0 < x < n -> return 0 < x <= n
 logic: return x or n -> return x and n
 sign: return np.exp(x) -> return np.exp(-x)
@@ -65,9 +72,12 @@ operator: return x * n -> return x / n
 extra-term: return 3 * x / n -> return x / n
 constant: return x / 8 -> return x / 7
 missing-term: return x + 1 -> return (x + 1) / 7
+missing-term: for i in range(n):|  s = x -> for i in range(n):|  s = x ** i
+missing-call: return x + n -> return 1 / (x + n)
 missing-call: return x / 7 -> return np.sqrt(x) / 7
 extra-call: return 2 * abs(x + 1) -> return 2 * (x + 1)
 wrong-variable: y = x|return x -> y = x|return y
+wrong-variable: y = x|return np.sort(x) -> y = x|return y
 overwritten: for i in n:|  x[i] = x[i - 1] -> x_old = np.copy(x)|for i in n:|  x[i] = x_old[i - 1]
 stale-value: e = x|for i in n:|  x = x - e -> for i in n:|  e = x|  x = x - e
 statement-order: x += n|n += 1 -> n += 1|x += n
@@ -121,6 +131,19 @@ def test_a_kind_undoes_its_slip(language, code, change):
 
 def test_every_kind_has_an_example():
     assert {code for _, code, _ in EXAMPLES} == {kind.code for kind in KINDS}
+
+
+def test_shapes_from_the_trace_rule_edits_out_and_in():
+    def edited(shape, *codes):
+        written = Draft((Passage("python", Place("f", None, 1), "def f(x):\n  y = x\n  return y.sum()"),))
+        clues = Clues([ORIGINAL], codes=codes, shapes={"x": shape, "y": shape})
+        return "".join(written.with_edit(edit).texts[0] for edit in propose(written, clues))
+
+    assert "y = x.T" in edited((3, 3), "transposed")
+    assert "y = x.T" not in edited((3,), "transposed")
+    assert "axis" not in edited((3,), "wrong-axis")
+    assert "np.fill_diagonal(y, 0)" in edited((3, 3), "missing-statement")
+    assert "fill_diagonal" not in edited((3, 2), "missing-statement")
 
 
 def test_an_edit_knows_its_lines_in_the_authors_file():

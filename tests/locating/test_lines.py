@@ -115,7 +115,7 @@ def test_a_part_with_a_fault_of_its_own_still_fails(check):
 def test_a_helper_that_both_functions_use_is_told_of_once_and_passes_neither(check):
     text = RIGHT.replace("X @ theta", "h(X, theta)") + "def h(X, theta):\n    return -X @ theta\n"
     result = check(text)
-    assert located(result) == [("sign", 13, "proved")]
+    assert located(result) == [("sign", 13, "traced")]  # a + on line 3 would mend the cost as well
     assert result.score == 0
 
 
@@ -158,7 +158,7 @@ def test_an_edit_that_fits_only_the_given_call_proves_nothing(compare):
 def test_edits_that_never_end_are_stopped(compare):
     python = "def f(x):\n    n = 0\n    while x > 3:\n        x = x / 2\n        n += 1\n    return n\n"
     result = compare("r = 0; while x > 1, x = x / 2; r++; end", python, "f(40.5)", "f(7.5)")
-    assert located(result)[0][1:] == (4, "proved")
+    assert result.findings[0].fix[0].new == ("    while x > 1:",)
 
 
 def test_an_original_that_never_ends_on_other_arguments_is_stopped(compare):
@@ -179,6 +179,28 @@ def test_a_slip_that_either_of_two_lines_could_hold_is_not_called_proved(compare
     result = compare("r = sqrt(x(2) / x(1));", python, "f([1.5 4.25 0.3])")
     assert result.findings[0].located == "traced"
     assert "but the slip may instead be at f.py, line" in result.findings[0].message
+
+
+def test_an_edit_that_may_only_make_up_for_an_earlier_line_is_not_called_proved(compare):
+    python = """\
+        def f(x):
+            odds = 3 ** np.ravel(x)
+            return odds[0] / odds[1]
+        """  # it should divide by their sum, but a cumsum on the line before does as well
+    result = compare("r = 1 / (1 + 3 ^ (x(2) - x(1)));", python, "f([1.5 0.7])")
+    assert result.findings[0].fix
+    assert result.findings[0].located == "traced"
+
+
+def test_of_two_edits_that_mend_it_the_usual_slip_is_named(compare):
+    python = """\
+        def f(x):
+            gaps = np.ravel(x)[:-1] - np.ravel(x)[1:]
+            cubes = gaps ** 3
+            return cubes.sum()
+        """  # a minus sign on any line mends it too
+    result = compare("r = 0; for k = 2:numel(x), r += (x(k) - x(k - 1)) ^ 3; end", python, "f([1.5 0.7 4.1 2.6])")
+    assert result.findings[0].place.line == 3
 
 
 def test_a_recognised_mistake_that_no_edit_undoes_stands_where_it_is_made(check, few_edits):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from pyport.locating.edits.rule import VALUES, Proposal, Rule, Scope, becomes, counts, exchanged, rule
+from pyport.locating.edits.rule import VALUES, Proposal, Rule, Scope, becomes, counts, exchanged, is_whole, rule
 from pyport.locating.syntax.passage import Splice
 from pyport.locating.syntax.tree import COMPARISON, PRODUCT, SUM, Node, Phrase
 
@@ -81,7 +81,7 @@ def operands_exchanged(node: Node, scope: Scope) -> Iterator[Proposal]:
     if node.label in ("-", "/", "./", "\\", "@", "**", "^", ".^", "%", "//") or (
         node.label == "*" and not scope.python
     ):
-        yield exchanged(node[0], node[1], node.label)
+        yield exchanged(node[0], node[1], node.label, -(node.label == "-"))
 
 
 @rule("binary")
@@ -98,7 +98,7 @@ def sign_changed(node: Node, scope: Scope) -> Iterator[Proposal]:
     if node.form == "unary":
         yield becomes(node, node[0].phrase, node.label)
     elif scope.is_value(node) and _is_term(node) and node.number != 0:
-        yield becomes(node, scope.write("-A", node), "", 1)
+        yield becomes(node, scope.write("-A", node), "", 2 * (node.form != "number"))
 
 
 @rule("if", "while")
@@ -119,12 +119,10 @@ def _quantities(node: Node, scope: Scope) -> Iterator[tuple[Phrase, int]]:
     original = scope.original
     for size, text in ({2.0: "2"} | original.numbers).items():
         if size:
-            yield Phrase(text), min(original.doubt(size), 1) * 2
+            yield Phrase(text), 0 if original.excess(size) < 0 else 1 if size == 2 else 2
     for name in scope.visible(node):
         yield Phrase(name), 0 if name in scope.unread else 1 if original.excess(name) < 0 else 3
-    sizes = (each for form in ("call", "index") for each in scope.passage.by_form[form] if scope.is_count(each))
-    for size_of in list({each.text: each for each in sizes}.values())[:3]:
-        yield size_of.phrase, 2
+    yield from ((size, 2) for size in scope.sizes)
     if original.words["pi"] > original.translated_words["pi"]:
         yield scope.write("np.pi" if scope.python else "pi"), 0
 
@@ -132,9 +130,10 @@ def _quantities(node: Node, scope: Scope) -> Iterator[tuple[Phrase, int]]:
 @rule(*VALUES)
 def factor_added(node: Node, scope: Scope) -> Iterator[Proposal]:
     if scope.is_value(node) and _is_term(node) and node.strength != COMPARISON:
+        is_likely = node.strength == PRODUCT or is_whole(node)  # a factor is lost from a product, or from the end
         for quantity, doubt in _quantities(node, scope):
             for template in ("A / B", "A * B" if scope.python else "A .* B") if quantity.text != "1" else ():
-                yield becomes(node, scope.write(template, node, quantity), template + quantity.text, doubt)
+                yield becomes(node, scope.write(template, node, quantity), template + quantity.text, doubt - is_likely)
 
 
 @rule(*VALUES)
@@ -160,6 +159,8 @@ def term_added(node: Node, scope: Scope) -> Iterator[Proposal]:
 
 
 @rule(*VALUES)
-def squared(node: Node, scope: Scope) -> Iterator[Proposal]:
+def raised(node: Node, scope: Scope) -> Iterator[Proposal]:
     if scope.is_value(node) and not counts(node):
         yield becomes(node, scope.write("A ** 2" if scope.python else "A .^ 2", node), "", scope.original.doubt("^"))
+        for name in sorted(scope.counters.intersection(scope.visible(node))) if node.form == "name" else ():
+            yield becomes(node, scope.write("A ** B" if scope.python else "A .^ B", node, Phrase(name)), name, 3)

@@ -2,9 +2,10 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations, count, pairwise
+from typing import NamedTuple
 
 from pyport.locating.edits.kinds import KINDS, Kind
 from pyport.locating.edits.original import Original
@@ -14,7 +15,10 @@ from pyport.locating.syntax.tree import Node
 from pyport.result import Place
 
 DEAREST = 14
+_DEAREST_USUAL = 3
 _LONGEST_QUOTE = 60
+_FOR_A_PAIR = 4  # added to the cost of one edit in two places that have nothing else in common
+_FOR_A_REPEAT = -2  # a slip is often repeated
 _MOST_NODES = 3000  # in a longer program, only the lines that are suspected most are edited
 
 
@@ -27,7 +31,7 @@ class Edit:
     places: tuple[Place, ...]  # in the order of the text
     node: Node  # at which it was proposed, in the first place
     written: str  # its passage, as the author has it
-    line_doubt: int  # the share of its cost that is due to its line
+    own_cost: int  # without the share that is due to its line
     splices: tuple[tuple[int, Splice], ...]  # each with the number of its passage
     parts: tuple["Edit", ...] = ()  # one for each place, if there are several
 
@@ -63,6 +67,23 @@ class Draft:
     def texts(self) -> tuple[str, ...]:
         return tuple(passage.text for passage in self.passages)
 
+    @property
+    def lines(self) -> set[Place]:
+        return {place for edit in self.edits for place in edit.places}
+
+    @property
+    def first_line(self) -> Place:
+        return min((edit.places[0] for edit in self.edits), key=lambda place: (place.cell or 0, place.line or 0))
+
+    @property
+    def own_cost(self) -> int:
+        return sum(edit.own_cost for edit in self.edits)
+
+    @property
+    def is_usual(self) -> bool:
+        """Whether it undoes a slip that translators often make."""
+        return self.own_cost <= _DEAREST_USUAL
+
     def with_edit(self, edit: Edit) -> "Draft":
         passages = list(self.passages)
         for number in {number for number, _ in edit.splices}:
@@ -78,113 +99,135 @@ class Clues:
     numpy: str = "np."
     helpers: Sequence[str] = ()
     doubt: Callable[[Place], int | None] = lambda place: 0  # added to each edit of a line; None leaves the line alone
-    sound: Collection[Place] = ()  # lines whose values the original has too
     codes: Collection[str] = ()  # if any are given, only these kinds are tried
+    bias: Mapping[str, int] = field(default_factory=dict)  # by code: so much later is each edit of that kind tried
+    shapes: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # of the author's expressions; see Trail.shapes
 
 
 def propose(draft: Draft, clues: Clues, dearest: int = DEAREST) -> Iterator[Edit]:
-    """A rule is applied only once its turn has come, so a search that ends early pays for little."""
-    original = Original(clues.originals, draft.passages)
-    sites: dict[str, list[_Site]] = defaultdict(list)
-    for site in _sites(draft, clues, original):
-        sites[site.node.form].append(site)
+    """A rule is applied, and an edit is put together, only once its turn has come."""
+    made = set()
+    for kind, cost, group in _groups(draft, clues, dearest):
+        parts = [_edit(kind, each) for each in group]
+        edit = parts[0] if len(parts) == 1 else joined(parts, cost - _middle([part.cost for part in parts]))
+        if edit and edit.splices not in made and _changes(edit, draft):
+            made.add(edit.splices)
+            yield edit
+
+
+def _changes(edit: Edit, draft: Draft) -> bool:
+    return any(draft.passages[number].text[start:end] != text for number, (start, end, text) in edit.splices)
+
+
+def _groups(draft: Draft, clues: Clues, dearest: int) -> Iterator[tuple[Kind, int, Sequence["_Offer"]]]:
+    """The offers that make up each edit, after its kind and its cost."""
+    sites, text = _sites(draft, clues), "".join(draft.texts)
     rules = [
         (kind, rule)
         for kind in KINDS
         for rule in kind.rules
         if rule.language in (None, draft.passages[0].language) and (kind.code in clues.codes or not clues.codes)
     ]
-    waiting: list[tuple[int, int, Edit]] = []
-    order, made, text = count(), set(), "".join(passage.text for passage in draft.passages)
+    offers: dict[Rule, list[_Offer]] = {}
+    waiting: list[tuple[int, int, tuple[Kind, int, Sequence[_Offer]]]] = []
+    order, bias = count(), {**clues.bias, **{edit.kind.code: _FOR_A_REPEAT for edit in draft.edits}}
     for level in range(dearest + 1):
         for kind, rule in rules:
-            applies = rule.cost == level and any(sign in text for sign in rule.signs)
-            for edit in _edits(kind, rule, sites, clues) if applies else ():
-                again = any(earlier.kind is kind for earlier in draft.edits)  # a slip is often repeated
-                heapq.heappush(waiting, (edit.cost - 3 * again, next(order), edit))
+            since = level - max(rule.cost + bias.get(kind.code, 0), 0)
+            if since == 0 and any(sign in text for sign in rule.signs):
+                offers[rule] = list(_offers(rule, sites))
+                groups: Iterator[tuple[int, Sequence[_Offer]]] = ((each.cost, [each]) for each in offers[rule])
+            elif rule in offers and since in (1, _FOR_A_PAIR):
+                groups = (_together if since == 1 else _pairs)(offers[rule])
+            else:
+                continue
+            for cost, group in groups:
+                heapq.heappush(waiting, (cost + bias.get(kind.code, 0), next(order), (kind, cost, group)))
+            while waiting and waiting[0][0] <= level:
+                yield heapq.heappop(waiting)[2]
         while waiting and waiting[0][0] <= level:
-            edit = heapq.heappop(waiting)[2]
-            if edit.splices not in made:
-                made.add(edit.splices)
-                yield edit
+            yield heapq.heappop(waiting)[2]
 
 
-def sources_of(edit: Edit, draft: Draft) -> set[Place]:
-    """The earlier lines that set the variables of an edit's line, where they could have the same sort of slip."""
-    passage, statement = draft.passages[edit.splices[0][0]], edit.node.statement
-    names = {name for part in statement.children if part.form != "block" for name in part.names()}
-    is_in_a_formula = edit.kind.guide == "terms-and-factors" and edit.kind.code != "missing-call"
-    return {
-        passage.place_at(node.start)
-        for node in (*passage.by_form["assign"], *passage.by_form["for"])
-        if node.start < statement.start and not names.isdisjoint({node[0].root_name, *_unpacked(node[0])})
-        if edit.kind.code != "shared-array" and (node[1].form == "binary" or not is_in_a_formula)
-    }
-
-
-def _unpacked(target: Node) -> set[str]:
-    return target.names() if target.form in ("tuple", "list") else set()
-
-
-@dataclass(frozen=True)
-class _Site:
+class _Site(NamedTuple):
     node: Node
     scope: Scope
     passage: int
     doubt: int
 
 
-def _sites(draft: Draft, clues: Clues, original: Original) -> list[_Site]:
-    sites = []
+class _Offer(NamedTuple):
+    """What one rule proposes at one site."""
+
+    cost: int
+    site: _Site
+    proposal: Proposal
+
+    @property
+    def place(self) -> Place:
+        return self.site.scope.passage.place_at((self.proposal.blamed or self.site.node).start)
+
+
+def _sites(draft: Draft, clues: Clues) -> Mapping[str, Sequence[_Site]]:
+    """By their form."""
+    original, sites = Original(clues.originals, draft.passages), []
     doubts: dict[Node, int | None] = {}
     for number, passage in enumerate(draft.passages):
-        scope = Scope(passage, original, clues.numpy, clues.helpers)
+        scope = Scope(passage, original, clues.numpy, clues.helpers, clues.shapes)
         for node in passage.nodes:
-            if node.statement not in doubts:
-                doubts[node.statement] = clues.doubt(passage.place_at(node.statement.start))
-            if (doubt := doubts[node.statement]) is not None:
+            if (statement := node.statement) not in doubts:
+                doubts[statement] = clues.doubt(passage.place_at(statement.start))
+            if (doubt := doubts[statement]) is not None:
                 sites.append(_Site(node, scope, number, doubt))
-    return sites if len(sites) <= _MOST_NODES else sorted(sites, key=lambda site: site.doubt)[:_MOST_NODES]
+    by_form: dict[str, list[_Site]] = defaultdict(list)
+    for site in sites if len(sites) <= _MOST_NODES else sorted(sites, key=lambda site: site.doubt)[:_MOST_NODES]:
+        by_form[site.node.form].append(site)
+    return by_form
 
 
-def _edits(kind: Kind, rule: Rule, sites: dict[str, list[_Site]], clues: Clues) -> Iterator[Edit]:
-    alike: dict[str, list[Edit]] = defaultdict(list)
+def _offers(rule: Rule, sites: Mapping[str, Sequence[_Site]]) -> Iterator[_Offer]:
     for form in rule.forms:
         for site in sites[form]:
             for proposal in rule.propose(site.node, site.scope):
-                if any(site.node.source[start:end] != text for start, end, text in proposal.splices):
-                    alike[proposal.manner].append(edit := _edit(kind, rule, site, proposal))
-                    yield edit
-    for edits in alike.values():
-        yield from _together(edits)
+                yield _Offer(rule.cost + proposal.doubt + site.doubt, site, proposal)
 
 
-def _edit(kind: Kind, rule: Rule, site: _Site, proposal: Proposal) -> Edit:
-    passage = site.scope.passage
-    place = passage.place_at((proposal.blamed or site.node).start)
-    cost, splices = rule.cost + proposal.doubt + site.doubt, tuple((site.passage, each) for each in proposal.splices)
-    return Edit(
-        kind, cost, (place,), proposal.quoted or site.node, (passage.written or passage).text, site.doubt, splices
-    )
+def _edit(kind: Kind, offer: _Offer) -> Edit:
+    site, passage = offer.site, offer.site.scope.passage
+    splices = tuple((site.passage, each) for each in offer.proposal.splices)
+    node = offer.proposal.quoted or site.node
+    written = (passage.written or passage).text
+    return Edit(kind, offer.cost, (offer.place,), node, written, offer.cost - site.doubt, splices)
 
 
-def _together(edits: list[Edit]) -> Iterator[Edit]:
-    """The same edit wherever the code is the same, all along one line, everywhere, and in any two of a few places."""
-    if len(edits) < 2:
-        return
-    groups: dict[object, list[Edit]] = defaultdict(list)
-    for edit in edits:
-        for key in (edit.node.text, (edit.node.text, edit.places), edit.places):
-            groups[key].append(edit)
-    joint = [(group, 1 if isinstance(key, str) or len(group) == 2 else 2) for key, group in groups.items()]
-    if len(edits) <= 8:
-        joint += [(edits, 2), *((list(pair), 4) for pair in combinations(edits, 2))]
-    else:
-        on_one_line = (group for key, group in groups.items() if key == group[0].places and len(group) <= 6)
-        joint += [(list(pair), 4) for group in on_one_line for pair in combinations(group, 2)]
-    for group, more in joint:
-        if len(group) > 1 and (whole := joined(group, more)):
-            yield whole
+def _alike(offers: Sequence[_Offer], key: Callable[[_Offer], object]) -> list[list[_Offer]]:
+    """The sets of two or more that are the same edit, and have the same key."""
+    groups = defaultdict(list)
+    for offer in offers:
+        groups[offer.proposal.manner, key(offer)].append(offer)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _together(offers: Sequence[_Offer]) -> Iterator[tuple[int, Sequence[_Offer]]]:
+    """The same edit wherever the code is the same, all along one line, and everywhere."""
+    for group in _alike(offers, lambda each: None):
+        joint = [(some, 1) for some in _alike(group, lambda each: each.site.node.text)]
+        for line in _alike(group, lambda each: each.place):
+            joint += [(some, 1 + (len(some) > 2)) for some in (*_alike(line, lambda each: each.site.node.text), line)]
+        for some, more in [*joint, (group, 2)] if len(group) <= 8 else joint:
+            yield _middle([each.cost for each in some]) + more, some
+
+
+def _pairs(offers: Sequence[_Offer]) -> Iterator[tuple[int, Sequence[_Offer]]]:
+    """The same edit in any two of a few places."""
+    for group in _alike(offers, lambda each: None):
+        for few in [group] if len(group) <= 8 else _alike(group, lambda each: each.place):
+            for pair in combinations(few, 2) if 2 < len(few) <= 8 else ():
+                yield _middle([each.cost for each in pair]) + _FOR_A_PAIR, pair
+
+
+def _middle(costs: Sequence[int]) -> int:
+    return (min(costs) + max(costs)) // 2
 
 
 def joined(edits: Sequence[Edit], more: int = 0) -> Edit | None:
@@ -194,6 +237,7 @@ def joined(edits: Sequence[Edit], more: int = 0) -> Edit | None:
     if any(a == b and (first.end > second.start or first == second) for (a, first), (b, second) in pairwise(splices)):
         return None
     places = tuple(dict.fromkeys(place for edit in edits for place in edit.places))
-    costs = [edit.cost for edit in edits]
-    cost = (min(costs) + max(costs)) // 2 + more
-    return replace(edits[0], cost=cost, places=places, splices=tuple(splices), parts=tuple(edits))
+    cost, own_cost = _middle([each.cost for each in edits]), _middle([each.own_cost for each in edits])
+    return replace(
+        edits[0], cost=cost + more, own_cost=own_cost + more, places=places, splices=tuple(splices), parts=tuple(edits)
+    )

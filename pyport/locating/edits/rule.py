@@ -1,7 +1,7 @@
 """A rule proposes edits at one node. It sees the node, and the scope round it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ class Scope:
     original: Original
     numpy: str = "np."  # how the author reaches NumPy's functions
     helpers: Sequence[str] = ()  # the author's functions of one argument
+    shapes: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    _visible: dict[int, list[str]] = field(default_factory=dict)
 
     @property
     def python(self) -> bool:
@@ -60,7 +62,25 @@ class Scope:
             outer for outer in node.ancestors() if outer.form in ("for", "while") or outer.label == "comprehension"
         ]
         end = loops[-1].end if loops else node.statement.start
-        return sorted(name for name, first in self.variables.items() if first.start < end)
+        if end not in self._visible:
+            self._visible[end] = sorted(name for name, first in self.variables.items() if first.start < end)
+        return self._visible[end]
+
+    def shape(self, node: Node) -> tuple[int, ...] | None:
+        """As the trace saw it, if it did."""
+        is_assigned = node.is_child(1, "assign") and node.parent and node.parent[0].form == "name"
+        named = node.parent[0] if node.parent and is_assigned and node.parent.label == "=" else node
+        return () if node.form == "number" else self.shapes.get(named.text.replace(" ", ""))
+
+    def axes(self, node: Node) -> int:
+        """How many it may have."""
+        return 3 if (shape := self.shape(node)) is None else len(shape)
+
+    @cached_property
+    def sizes(self) -> list[Phrase]:
+        """A few of the author's expressions for a length."""
+        found = (each for form in ("call", "index") for each in self.passage.by_form[form] if self.is_count(each))
+        return list(dict.fromkeys(each.phrase for each in found))[:3]
 
     def is_value(self, node: Node) -> bool:
         """Whether an expression is read for its value: it is not a target, a function's name or a library."""
@@ -76,7 +96,7 @@ class Scope:
         return (node.called or (node[0] if node.form == "index" else node).label) in _COUNTING
 
     def may_be_array(self, node: Node) -> bool:
-        return self.is_value(node) and node.number is None and not self.is_count(node)
+        return self.is_value(node) and node.number is None and not self.is_count(node) and self.axes(node) > 0
 
 
 def counts(node: Node) -> bool:
@@ -87,6 +107,11 @@ def counts(node: Node) -> bool:
     if parent.form in ("binary", "unary", "tuple"):
         return parent.label in ("+", "-", "*", "//", "") and counts(parent)
     return parent.form in ("slice", "index") or parent.called in _TAKE_COUNTS
+
+
+def is_whole(node: Node) -> bool:
+    """Whether an expression is all that is assigned or returned."""
+    return node.parent is not None and node.parent.form in ("assign", "return", "tuple")
 
 
 class Proposal(NamedTuple):

@@ -1,6 +1,7 @@
 """Rules that move, add or remove whole statements, and those on arrays that share their memory."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from pyport.locating.edits.rule import STATEMENTS, Proposal, Scope, becomes, rule
 from pyport.locating.syntax import templates
@@ -65,11 +66,18 @@ def _inner_blocks(node: Node) -> list[Node]:
     return [inner for inner in node.walk() if inner.form == "block" and inner.children and node.form != "function"]
 
 
+@lru_cache(maxsize=256)
 def _written(node: Node) -> set[str]:
     """The variables that a statement changes."""
     targets = [inner[0] for inner in node.walk() if inner.form == "assign"]
     appended = [inner[0] for inner in node.walk() if inner.called in ("append", "extend")]
     return {each.root_name for target in targets + appended for each in (target, *target.children[:1], *_items(target))}
+
+
+@lru_cache(maxsize=256)
+def _used(node: Node) -> set[str]:
+    """The names in a statement, and any `break` or `continue`."""
+    return {inner.label for inner in node.walk() if inner.form in ("name", "jump")}
 
 
 def _items(node: Node) -> Sequence[Node]:
@@ -135,16 +143,15 @@ def reordered(node: Node, scope: Scope) -> Iterator[Proposal]:
     """A statement passes others, as far as one that shares a variable with it."""
 
     def matters(other: Node) -> bool:
-        return bool(_written(node) & other.names() or _written(other) & node.names()) or "jump" in (
-            inner.form for inner in (*node.walk(), *other.walk())
-        )
+        jumps = (_used(node) | _used(other)) & {"break", "continue"}
+        return bool(_written(node) & _used(other) or _written(other) & _used(node) or jumps)
 
     before, after = _siblings(node)
     for others, is_after in ((after, True), (before[::-1], False)):
         for doubt, other in enumerate(filter(matters, others)):
             # What first sets a variable cannot come after its use.
             earlier, later = (node, other) if is_after else (other, node)
-            first = any(scope.variables[name].statement is earlier for name in later.names() & scope.variables.keys())
+            first = any(scope.variables[name].statement is earlier for name in _used(later) & scope.variables.keys())
             if doubt < 4 and other.form != "return":
                 for moved in _move([node], other, is_after, scope, doubt + 3 * first + (not is_after)):
                     is_swap = other in before[-1:]  # then the fault begins at the first of the two
@@ -190,10 +197,12 @@ def other_jump(node: Node, scope: Scope) -> Iterator[Proposal]:
 
 @rule("assign")
 def accumulated(node: Node, scope: Scope) -> Iterator[Proposal]:
-    """`s = x` becomes `s = s + x`, in a loop."""
-    if node.label == "=" and node[0].form != "tuple" and any(outer.form in _LOOPS for outer in node.ancestors()):
+    """`s = x` becomes `s = s + x`, where s can have had a value."""
+    is_first = scope.variables.get(node[0].label) is node[0]
+    in_loop = any(outer.form in _LOOPS for outer in node.ancestors())
+    if node.label == "=" and node[0].form != "tuple" and (in_loop or not is_first):
         at = node.source.index("=", node[0].outer_end)
-        doubt = 3 * (node[0].root_name in node[1].names() or scope.variables.get(node[0].label) is node[0])
+        doubt = 3 * (node[0].root_name in node[1].names() or is_first)
         yield from (Proposal([Splice(at, at, sign)], sign, doubt + more) for more, sign in enumerate("+-*"))
 
 
@@ -241,6 +250,16 @@ def not_in_place(node: Node, scope: Scope) -> Iterator[Proposal]:
 def added_one_by_one(node: Node, scope: Scope) -> Iterator[Proposal]:
     if node.label == "+=" and node[0].form == "index" and len(node[0].children) == 2:
         yield becomes(node, scope.write("np.add.at(A, B, C)", node[0][0], node[0][1], node[1]))
+
+
+@rule("assign")
+def diagonal_filled(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """A table of all pairs takes in each thing paired with itself, which the original's loops leave out."""
+    shape = scope.shape(node[0]) or ()
+    if node[0].form == "name" and len(shape) == 2 and shape[0] == shape[1] and stands_alone(node):
+        for value in ("0", "1", "np.inf"):
+            line = scope.write(f"np.fill_diagonal(A, {value})", node[0])
+            yield Proposal([beside(node, [line.text], after=True)], value)
 
 
 @rule("assign")

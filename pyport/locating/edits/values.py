@@ -69,6 +69,9 @@ def end_opened_or_closed(node: Node, scope: Scope) -> Iterator[Proposal]:
     other_start, other_stop = "" if start else "1", "" if stop else "-1"
     for first, last in ((other_start, stop), (start, other_stop), (other_start, other_stop)):
         yield becomes(node, Phrase(f"{first}:{last}" + f":{step}" * bool(step)), f"{first}:{last}")
+    ends = [end.number or 0 for end in node.children[:2] if end.form == "blank" or end.number is not None]
+    for shift in (-1, 1) if len(ends) == 2 and not step else ():  # an end may come to the edge, or leave it
+        yield becomes(node, Phrase(":".join(f"{end + shift:g}" * bool(end + shift) for end in ends)), str(shift))
     if step or not (start or stop):
         yield becomes(node, Phrase(f"{start}:{stop}" + ":-1" * (not step)), "step", 1)
 
@@ -133,6 +136,8 @@ def number_changed(node: Node, scope: Scope) -> Iterator[Proposal]:
             yield becomes(node, Phrase(text), f"{size} {text}", 2 * (not foreign) + 2 * (original.excess(other) >= 0))
     if size.is_integer():
         yield from _by_one(node, 2)
+    for other in (size / 2, size * 2) if size and not counts(node) else ():
+        yield becomes(node, Phrase(f"{other:g}"), f"{size} {other}", 4)
     for text in ("np.inf", "-np.inf") if node.is_child(1, "assign") and original.words["Inf"] else ():
         yield becomes(node, scope.write(text if scope.python else text.replace("np.", "")), text, 1)
 
@@ -154,8 +159,23 @@ def other_variable(node: Node, scope: Scope) -> Iterator[Proposal]:
             lost = scope.original.excess(name) < 0 < scope.original.excess(node.label)
             siblings = len(name) > 1 and name.rstrip(digits) == node.label.rstrip(digits)
             likely = name in scope.unread or lost or siblings or node.label not in scope.variables
+            alike = alike and not _is_unlike(name, node, scope)
             doubt = 2 * (not likely) + 2 * (not alike) + 2 * node.is_target
             yield becomes(node, Phrase(name), f"{node.label} {name}", doubt)
+
+
+def _is_unlike(name: str, node: Node, scope: Scope) -> bool:
+    """Whether one is a number and the other an array, or the like."""
+    return name in scope.shapes and scope.axes(node) not in (3, len(scope.shapes[name]))
+
+
+@rule("index", "call", "binary", "attribute")
+def variable_for_expression(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """Something is worked out afresh, and wrongly, that the author already has under a name."""
+    for name in scope.visible(node) if scope.is_value(node) and node.root_name not in templates.LIBRARIES else ():
+        fits = name in scope.shapes and (scope.is_count(node) or not _is_unlike(name, node, scope))
+        if fits or name in scope.unread:
+            yield becomes(node, Phrase(name), f"{node.text} {name}", 3 * (name not in scope.unread))
 
 
 @rule("index", "call")
@@ -185,10 +205,20 @@ def called_for_indexed(node: Node, scope: Scope) -> Iterator[Proposal]:
             yield becomes(node, Phrase(f"{node.called}[{positions}]"), str(step))
 
 
+@rule("assign")
+def edge_left_alone(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """`x *= 2` becomes `x[1:] *= 2`, and an array on the right loses the same edge."""
+    if node.label != "=" and node[0].form == "name" and scope.axes(node[0]):
+        shape = scope.shape(node[0])
+        alike = [each for each in node[1].walk() if each.form == "name" and shape and scope.shape(each) == shape]
+        for part in ("1:", ":-1", "1:-1", ":, 1:"):
+            yield Proposal([Splice(each.end, each.end, f"[{part}]") for each in (node[0], *alike)], part)
+
+
 @rule("name", "index")
 def part_taken(node: Node, scope: Scope) -> Iterator[Proposal]:
     """An array for one of its elements, rows or columns, and the reverse."""
-    if not scope.may_be_array(node):
+    if not (scope.may_be_array(node) or (node.form == "index" and node.is_target)):
         return
     shape = "A[{}]" if scope.python else "A({})"
     if node.form == "index" and scope.python and node[1].text == ":" and len(node.children) == 3:

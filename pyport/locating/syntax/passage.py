@@ -54,13 +54,11 @@ class Passage:
         return (self.place.line or 1) + self.text.count("\n")
 
     def holds(self, place: Place) -> bool:
-        same = (place.file, place.cell) == (self.place.file, self.place.cell)
-        return same and (self.place.line or 1) <= (place.line or 0) <= self.last_line
+        return place.is_within(self.place, self.last_line)
 
     def place_at(self, position: int) -> Place:
         """Where a position in the text lies in the author's own file."""
-        row = self.text.count("\n", 0, position)
-        return replace(self.place, line=(self.place.line or 1) + self._written_rows[row])
+        return self._places[self.text.count("\n", 0, position)]
 
     def spliced(self, splices: Iterable[Splice]) -> "Passage":
         text = self.text
@@ -78,11 +76,16 @@ class Passage:
         ]
 
     @cached_property
+    def _places(self) -> list[Place]:
+        return [Place(self.place.file, self.place.cell, (self.place.line or 1) + row) for row in self._written_rows()]
+
     def _written_rows(self) -> Sequence[int]:
         new = self.text.split("\n")
         if self.written is None:
             return range(len(new))
         old = self.written.text.split("\n")
+        if len(old) == len(new) and sum(a != b for a, b in zip(old, new, strict=True)) < 2:
+            return range(len(new))
         before, after = ([line.strip() for line in lines] for lines in (old, new))
         steps = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
         return [min(a + k, max(a, b - 1), len(old) - 1) for _, a, b, c, d in steps for k in range(d - c)]

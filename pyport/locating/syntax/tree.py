@@ -150,7 +150,10 @@ class Node:
     @property
     def statement(self) -> "Node":
         """The innermost statement that holds this node."""
-        return next((node for node in (self, *self.ancestors()) if node.parent and node.parent.form == "block"), self)
+        node = self
+        while node.parent and node.parent.form != "block":
+            node = node.parent
+        return node if node.parent else self
 
     @property
     def is_target(self) -> bool:

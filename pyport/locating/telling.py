@@ -1,0 +1,109 @@
+"""From a cause to the findings that say where and why."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pyport.locating import sites
+from pyport.locating.cause import REMEDIES, SYMPTOMS, Cause, remedies
+from pyport.locating.edits.proposing import Draft, Edit
+from pyport.locating.suspicion import SURE
+from pyport.locating.syntax.passage import Passage
+from pyport.result import Change, Finding
+
+
+def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) -> list[Finding]:
+    """The findings, on the lines of their causes."""
+    if cause.draft is None or not cause.is_proved:
+        return _suspected(cause, found)
+    edits = _in_order(cause.draft)
+    unused = list(edits)
+    listed: list[tuple[Edit, Finding]] = []
+    for each in found:
+        fitting = [edit for edit in edits if edit.kind.code in (each.code, *remedies(each))]
+        edit = next((edit for edit in (*fitting, *edits) if edit in unused), None)
+        if edit:
+            unused.remove(edit)
+        elif each.code in SYMPTOMS or any(other.code == each.code for _, other in listed):
+            continue
+        listed.append((edit := edit or (fitting or edits)[0], _proved(each, edit, language)))
+    fixes = dict(zip(reversed(cause.draft.edits), _fixes(cause.draft, cause.written), strict=True)) if show_fix else {}
+    listed = [(edit, replace(each, fix=fixes.get(edit, ()))) for edit, each in listed]
+    for edit in unused:
+        first, whole = listed[-1]
+        if whole.code in REMEDIES or edit.places[0] == whole.place:  # one mistake, which takes two edits to undo
+            more = f" On line {edit.places[0].line}: {edit.kind.explain(edit.quoted, language)}"
+            listed[-1] = first, replace(whole, message=_with(whole.message, more), fix=whole.fix + fixes.get(edit, ()))
+        else:
+            listed.append((edit, replace(_proved(Finding("differs", ""), edit, language), fix=fixes.get(edit, ()))))
+    listed.sort(key=lambda pair: 0 if found[0].code in REMEDIES else edits.index(pair[0]))
+    proved = [replace(each, parting=cause.suspicion.parting_at(each.place)) for _, each in listed]
+    if not cause.rivals:
+        return proved
+    others = " or ".join(str(place) for place in cause.rivals[:2])
+    doubt = f" An edit here makes every case agree, but the slip may instead be at {others}."
+    return [replace(each, located="traced", message=_with(each.message, doubt)) for each in proved]
+
+
+def _in_order(draft: Draft) -> list[Edit]:
+    return sorted(draft.edits, key=lambda edit: (edit.places[0].cell or 0, edit.places[0].line or 0))
+
+
+def _fixes(draft: Draft, written: Sequence[Passage]) -> list[tuple[Change, ...]]:
+    """The changed lines of each edit, the last first. Two edits of one line show together."""
+    of_helpers = [change for passage in written for change in passage.changes()]  # shown with their own findings
+    changes = [change for passage in draft.changed for change in passage.changes() if change not in of_helpers]
+    if draft.base is None or len(draft.edits) < 2:
+        return [tuple(changes)]
+    earlier = [change for passage in draft.base.changed for change in passage.changes()]
+    return [tuple(change for change in changes if change not in earlier), tuple(c for c in changes if c in earlier)]
+
+
+def _proved(found: Finding, edit: Edit, language: str) -> Finding:
+    """What the numbers showed, and then the edit's explanation in place of any general advice."""
+    why = edit.kind.explain(edit.quoted, language)
+    if others := edit.places[1:]:
+        why += f" The same holds on line{'s' * (len(others) > 1)} {', '.join(str(place.line) for place in others)}."
+    if found.code in SYMPTOMS:
+        code, message = edit.kind.code, f"{why} {_without_apology(found.message)}".rstrip()
+    else:
+        code, message = found.code, f"{_facts(found.message)} {why}"
+    return replace(found, code=code, message=message, place=edit.places[0], guide=edit.kind.guide, located="proved")
+
+
+def _facts(message: str) -> str:
+    """A recognised mistake's message says what happens, and then gives advice."""
+    first, *rest = re.split(r"(?<=\.) (?=[A-Z])", message)
+    return " ".join([first, *(each for each in rest if each.startswith("With those"))])
+
+
+def _with(message: str, more: str) -> str:
+    """More sentences, before any frames of an error."""
+    head, *frames = _without_apology(message).split("\n")
+    return "\n".join([head + more, *frames])
+
+
+def _without_apology(message: str) -> str:
+    return message.replace(" No known mistake explains it.", "")
+
+
+def _suspected(cause: Cause, found: Sequence[Finding]) -> list[Finding]:
+    first, *rest = (_at_its_site(each, cause) for each in found)
+    is_a_guess = not cause.draft and cause.suspicion.best < SURE
+    if cause.line is None or first is not found[0] or (first.code in REMEDIES and is_a_guess):
+        return [first, *rest]  # a recognised mistake's own line is a better guess
+    parting = cause.suspicion.parting_at(cause.line)
+    more = f" {parting.sentence}" if parting else ""
+    if cause.draft:
+        more += " An edit of this line mends some of that, but was not shown to mend it all."
+    message = _with(first.message, more)
+    return [replace(first, message=message, place=cause.line, located="traced", parting=parting), *rest]
+
+
+def _at_its_site(found: Finding, cause: Cause) -> Finding:
+    """Of several lines that have the form of a recognised mistake, the one that the trace suspects most."""
+    fitting = sites.of_mistake(found.code, cause.written)
+    if not fitting:
+        return found
+    place = max(reversed(fitting), key=lambda place: cause.suspicion.chances.get(place, 0))
+    return replace(found, place=place, located="traced", parting=cause.suspicion.parting_at(place))
