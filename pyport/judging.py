@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from pyport.adapting import edited_data
 from pyport.adapting.bench import Bench
 from pyport.adapting.evidence import Dossier
 from pyport.adapting.gathering import gather
@@ -104,6 +105,12 @@ def _judge(
     try:
         bench = Bench(exercise, code, session, runner.limits, seed, engine=runner.replies)
         dossier = gather(bench, draw)
+        if data := edited_data.expected(dossier):
+            session.close()
+            supplied = replace(handin, data={**handin.data, data.name: data.content})
+            result = _judge(supplied, whole, runner, draw, explain, show_fix, progress, in_class)
+            result.findings.append(finding("data-supplied", name=data.name, how=data.how))
+            return result
         scored = assessments(dossier)
         result = decide(handin.name, dossier, scored)
         mended: Mended = {}

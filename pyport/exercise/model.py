@@ -45,6 +45,7 @@ class Knowledge:
     variant_names = ""  # what marks a second version of it, or that version's file
     unrelated_names = ""  # what marks another algorithm
     other_names: Mapping[str, str] = {}  # of each parameter, element such as theta(1), and output
+    column_labels: tuple[str, ...] = ()  # what an author may call each column of the main data file
     done_otherwise = ""  # code that shows the job being done, though in no form that was understood
     recorded_by = "", ""  # another function and its output, in which this one's results are recorded
     has_one_data_set = False  # whether its usual case has the very data that a program is meant to give it

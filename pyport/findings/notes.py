@@ -111,6 +111,10 @@ REMARKS = {
         "The program's own run uses {used} of the {rows} examples. If that is not meant, look at whether the first "
         "line of the file is read as a header.",
     ),
+    "data-supplied": Entry(
+        "the program needs an edited data file, which was not handed in",
+        "The program cannot read the exercise's {name} as it is, and has no copy of its own. It was given one {how}.",
+    ),
     "stray-call": Entry(
         "one of the program's own calls goes wrong, though another is right",
         "The call of {name} here does not give Octave's numbers, though another call does.",

@@ -2,7 +2,7 @@
 
 import pytest
 from forms import COST, FORMS, LOAD
-from support import RECORD, RIGHT, STEP, mistakes, notes, port
+from support import RECORD, RIGHT, ROOT, STEP, mistakes, notes, port
 
 THE_2022_COURSE = FORMS["the 2022 course, without its utils"].replace("RATE", "alpha")
 IN_PANDAS = """import numpy as np, pandas as pd
@@ -146,3 +146,21 @@ def test_a_record_of_the_slope_is_no_history_of_the_cost(check):
 def test_a_syntax_error_is_told_before_other_failed_statements(check):
     result = check(RIGHT + "one\ntwo\nthree\nprint(1 +)\n")
     assert "SyntaxError" in next(each for each in result.findings if each.code == "statement-failed").message
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "import pandas\nf = pandas.read_csv('ex1data1.txt')\nx, y = f['City population'].values, f.profit.values",
+        "rows = open('ex1data1.txt').read().split('\\n')\n"
+        "x, y = np.array([[*map(float, row.split(','))] for row in rows]).T",
+    ],
+    ids=["a header", "no last line end"],
+)
+def test_a_data_file_that_was_edited_and_not_handed_in(check, reading):
+    script = FORMS["a script"].replace("x, y = table[:, 0], table[:, 1]", reading)
+    right, wrong = (check(script.replace("RATE", rate)) for rate in ("alpha", "alpha / 2"))
+    assert (right.passed, "data-supplied" in notes(right)) == (True, True)
+    assert mistakes(wrong) == ["gradient-scale"]
+    own_copy = {"ex1.py": script.replace("RATE", "alpha"), "ex1data1.txt": (ROOT / "data/ex1data1.txt").read_bytes()}
+    assert "data-supplied" not in notes(check(own_copy))

@@ -35,6 +35,7 @@ class Regression(Knowledge):
 
     variant_names = r"multi"
     unrelated_names = r"stochastic|sgd|minibatch|logistic|regulari[sz]ed|reg$|poly|ridge|lasso|adam|momentum"
+    column_labels = r"x|.*(pop|area).*", r"y|.*(prof|price).*"
     other_names: Mapping[str, str] = {
         "X": _qualified(r"x+|x(b|bias|aug|ones|norm|new|padded)|feature|input|design"),
         "y": _qualified(r"y+|target|label|output|profit|price"),
