@@ -53,10 +53,14 @@ def examine(subject: Subject) -> Evidence:
         assert isinstance(adapter, CallAdapter)
         is_marked = subject.by_name or (len(kinds(function)) >= _MARKING_ARGUMENTS and definition.facts.computes)
         # A known mistake that gives the very numbers of the author's own call bears out the values that we assumed.
-        is_borne_out = evidence.own_run is not None and adapter.indirect == adapter.unreached
+        is_borne_out = evidence.own_run is not None and all(
+            s.spot[0] != "global" for s in adapter.slots if s.portion.covers
+        )
         evidence.sure = is_marked and (adapter.sure or (is_borne_out and ranking.is_explained(evidence.trial)))
         if evidence.is_mainly_right and not counting and function.knowledge.has_one_data_set:
             evidence.misused = own_data.misuse(subject, adapter)
+        elif evidence.is_mainly_right and evidence.own_run and adapter.scene.caller and can_be_a_loop(function):
+            evidence.misused = own_data.mispairing(function, evidence.own_run, adapter.scene.caller)
         if evidence.is_mainly_right and len(function.outputs) > 1:
             evidence.mixed_up = own_results.mix_up(subject, evidence.trial)
         if function.meaning and any(isinstance(each.value, Scene) for each in adapter.fixed):

@@ -34,7 +34,11 @@ def readings(blank: LoopAdapter, reach: Reach, ran: LoopOutcome) -> list[LoopAda
     changed = {spot for spot, each in ran.after.items() if spot in ran.before and not same(each, ran.before[spot])}
     ordered = sorted(ran.before, key=lambda spot: (spot not in changed, not is_mentioned(spot, reach)))
     kept = (spot for spot in ordered if spot not in changed or ran.before[spot].array.size <= _LARGEST_STATE)
-    recognised = Recognised(function, {spot: ran.before[spot] for spot in kept})
+    values = {spot: ran.before[spot] for spot in kept}
+    recognised = Recognised(function, values)
+    # It may work on a part of the data, while the whole is still there.
+    used = Recognised(function, {spot: each for spot, each in values.items() if is_mentioned(spot, reach)})
+    recognised.rows = used.rows if used.is_exercise_data else recognised.rows
     rates = [k for k, kind in enumerate(kinds(function)) if kind is Kind.NUMBER]
     steps = _steps(function, loop, ran)
 
@@ -88,7 +92,8 @@ def is_plain(adapter: LoopAdapter, reach: Reach) -> bool:
         return is_mentioned(slot.spot, reach) and names.value_rank(function, ours, slot.spot[-1]) is not None
 
     chief = [slot for slot in adapter.slots if kinds(function)[slot.portion.argument] in (Kind.VECTOR, Kind.NUMBER)]
-    return not adapter.written and all(map(is_named, chief))
+    has_its_data = all(is_mentioned(slot.spot, reach) for slot in adapter.slots if _is_data(function, slot))
+    return not adapter.written and has_its_data and all(map(is_named, chief))
 
 
 def _is_data(function: Function, slot: Slot) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pyport.adapting import data_files, loop_readings, names, ranking
+from pyport.adapting import data_files, loop_readings, names, own_data, ranking
 from pyport.adapting.adapter import LoopAdapter, arrays_in
 from pyport.adapting.bench import SINGLE, Bench, answered, is_comparable, port_answer
 from pyport.adapting.evidence import Evidence
@@ -102,6 +102,8 @@ class _Looper:
         )
         evidence.helpers, evidence.sure = self.reach.helpers, loop_readings.is_plain(best.adapter, self.reach)
         evidence.spoilt = self.own.spoilt if self.own.spoilt and self.own.spoilt.cause != "cut" else None
+        if best.mainly_right():
+            evidence.misused = own_data.mispairing(self.function, best.cases[0], self.loop.place)
         # A fixed answer would pass if nothing could be varied.
         answers = {case.expected[0].tobytes() for case in best.cases if case.role is Role.SHORT}
         evidence.needs_other_call = best.mainly_right() and len(answers) < 2
@@ -119,7 +121,13 @@ class _Looper:
                 if len(right) >= _MOST_VERIFIED:
                     break
         recognised = (trial for trial in trials[:_MOST_DIAGNOSED] if ranking.is_recognised(trial))
-        return right or [*filter(None, [next(recognised, None)])] or trials[:1]
+        return (
+            right or [*filter(None, [next(recognised, None)])] or sorted(trials[:_MOST_DIAGNOSED], key=self._doubt)[:1]
+        )
+
+    def _doubt(self, trial: Trial) -> tuple[bool, float]:
+        assert isinstance(trial.adapter, LoopAdapter)
+        return not loop_readings.is_plain(trial.adapter, self.reach), ranking.error(trial)
 
     @np.errstate(all="ignore")
     def _may_be_right(self, adapter: LoopAdapter) -> bool:
@@ -164,7 +172,8 @@ class _Looper:
         adapter = trial.adapter
         _join(trial, self._trial(adapter, self._with_other_data(adapter.slots), "other data", trial))
 
-        dials = self._dials(adapter.slots, Kind.NUMBER, lambda rate, _: 0.7 * rate)
+        mentioned = [slot for slot in adapter.slots if loop_readings.is_mentioned(slot.spot, self.reach)]
+        dials = self._dials(mentioned, Kind.NUMBER, lambda rate, _: 0.7 * rate)
         dials += self._dials(adapter.slots, Kind.COUNT, lambda steps, _: 0 * steps + 2 * _FEW_STEPS)
         rerun = replace(self.first, dials=dials, passes=3 * _FEW_STEPS)
         # Another number of steps may upset the rest of a program, which is written for its own.

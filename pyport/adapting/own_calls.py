@@ -92,7 +92,7 @@ def _own_run(subject: Subject, trial: Trial, arguments: list[Any]) -> Case | Non
     case = answered(function, like, shortened, "")
     if case is None or not is_comparable(case):
         return None
-    case = replace(case, label="the program's own arguments")
+    case = replace(case, label="the program's own arguments", may_stop=function.knowledge.diverges(case))
     adapter.own[case] = tuple(
         Setting(
             slot.spot,

@@ -7,8 +7,10 @@ import numpy as np
 from pyport.adapting.adapter import CallAdapter, spot_name
 from pyport.adapting.portions import Kind, Slot, kinds
 from pyport.adapting.search import Subject
+from pyport.exercise.model import Function
 from pyport.result import Place
 from pyport.running.model import Scene
+from pyport.values.cases import Case
 
 
 def misuse(subject: Subject, adapter: CallAdapter) -> tuple[Place, str] | None:
@@ -20,6 +22,27 @@ def misuse(subject: Subject, adapter: CallAdapter) -> tuple[Place, str] | None:
         if (fault := _fault(adapter, scene)) is not None
     ]
     return faults[0] if faults and all(fault for _, fault in faults) else None
+
+
+def mispairing(function: Function, run: Case, place: Place) -> tuple[Place, str] | None:
+    """Whether a run has the exercise's features and its targets, but in different orders."""
+    table, target = (kinds(function).index(kind) for kind in (Kind.TABLE, Kind.COLUMN))
+    known = [function.usual_case.arguments[k][:, -1] for k in (table, target)]
+    given = [_as_in_the_file(run.arguments[k][:, -1], column) for k, column in zip((table, target), known, strict=True)]
+    if given[0] is None or given[1] is None or {*zip(*given, strict=True)} <= {*zip(*known, strict=True)}:
+        return None
+    one, other = function.parameters[table], function.parameters[target]
+    return place, f"the rows of {one} and {other} no longer belong together, as when only one is sorted or shuffled"
+
+
+@np.errstate(all="ignore")
+def _as_in_the_file(column: Any, known: Any) -> Any:
+    """Some of a known column, or all of it scaled, with the file's values. None for any other numbers."""
+    nearest = known[abs(column[:, None] - known).argmin(axis=1)] if len(column) <= len(known) else None
+    if nearest is not None and np.allclose(column, nearest, rtol=1e-6, atol=0):
+        return nearest
+    is_scaled = len(column) == len(known) and np.corrcoef(np.sort(column), np.sort(known))[0, 1] > 1 - 1e-9
+    return np.sort(known)[column.argsort().argsort()] if is_scaled else None
 
 
 def _fault(adapter: CallAdapter, scene: Scene) -> str | None:

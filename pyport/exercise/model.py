@@ -91,6 +91,10 @@ class Knowledge:
         """What the results and the mistakes of `recorded_by` say of this function's own formula."""
         return None
 
+    def is_wrong_in_record(self, seen: Sequence[Observation], name: str) -> bool:
+        """Whether a record of this name is meant to hold this function's results, and is far from doing so."""
+        return False
+
     def locate(self, seen: Sequence[Observation], agrees: Agrees) -> str:
         """A sentence on where an unexplained difference begins."""
         return ""

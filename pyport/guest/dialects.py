@@ -45,6 +45,10 @@ def _listed(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *arguments: list(function(*arguments))
 
 
+def unpacking(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda together: function(*together)
+
+
 class _Range(list):  # type: ignore[type-arg]
     def __init__(self, *bounds: int) -> None:
         super().__init__(range(*bounds))
@@ -62,7 +66,7 @@ def builtins(python2: bool) -> dict[str, Any]:
     # As `from numpy import *` gave them.
     names.update({name: _noting(LIBRARY, _NUMPY[name]) for name in ("mat", "asscalar", "asfarray")})
     if python2:
-        names.update(long=int, unicode=str, basestring=str, range=_Range)
+        names.update(long=int, unicode=str, basestring=str, range=_Range, file=open)
         names.update(map=_listed(map), zip=_listed(zip), filter=_listed(filter))
     return names
 

@@ -102,4 +102,7 @@ class LoopWatcher(Watcher):
             for name, value in scope.items()
             if not name.startswith("__") and value is not vars(np).get(name, self)
         ]
-        return values.described(dict(sorted(roots, key=lambda root: root[0][1] not in self.order["names"])))
+        roots.sort(key=lambda root: root[0][1] not in self.order["names"])
+        named = (root for root in roots if root[0][1] in self.order["names"])
+        inner = [((*spot, step), item) for spot, value in named for step, item in values.columns(value)]
+        return values.described(dict(inner + roots))

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 # Functions that once took a 1-element array for a number.
 _TOOK_ARRAYS = {"float", "int", "round", "array", "asarray", "matrix", "mat", "format", "pow", "sqrt", "exp", "fabs"}
 _TOOK_ARRAYS |= {"arange", "linspace"}
+UNPACKED = "__unpacked__"  # a first parameter that stands for the brackets in Python 2's `lambda (a, b):`
 _BODIES = ("body", "orelse", "finalbody")
 
 
@@ -101,6 +102,7 @@ class Rewriter:
     def _loop(self, node: Any, key: tuple[int, int]) -> Any:
         if isinstance(node, ast.For):
             node.iter = _hook(node, "loop", key, node.iter)
+            node.body[:0] = map(self._turned, self._dialled(node.target))
         else:  # as a for loop, whose passes can be counted in the same way
             if any(isinstance(each, (ast.Break, ast.Continue)) for part in node.orelse for each in ast.walk(part)):
                 return node  # those belong to a loop around it
@@ -172,6 +174,9 @@ class Rewriter:
                 return _hook(node, "retried", _name(node, "__modulo__"), node.left, node.right)
         elif isinstance(node, ast.Call) and getattr(node.func, "id", getattr(node.func, "attr", "")) in _TOOK_ARRAYS:
             node.func, node.args = _name(node, "__retried__"), [node.func, *node.args]
+        elif isinstance(node, ast.Lambda) and [each.arg for each in node.args.args[:1]] == [UNPACKED]:
+            del node.args.args[0]
+            return _hook(node, "unpacking", node)
         elif isinstance(node, ast.comprehension):
             node.iter = _hook(node.iter, "loop", None, node.iter)
         return node

@@ -64,6 +64,17 @@ def parts(value: Any) -> list[tuple[Any, Any]]:
     return []
 
 
+def columns(value: Any) -> list[tuple[str, Any]]:
+    """Further parts, which can be looked at but not replaced: settings in a module or a class, and named columns."""
+    if is_own_class(value) or (isinstance(value, types.ModuleType) and hasattr(value, "__hand_in__")):
+        return [(name, item) for name, item in vars(value).items() if not name.startswith("__")][:50]
+    if is_table(value) and value.ndim == 2 and 2 < value.shape[1] <= 12:
+        return [(str(name), column) for name, column in value.items()]
+    if isinstance(value, list) and value and all(type(row) is dict for row in value):
+        return [(str(key), [row.get(key) for row in value]) for key in list(value[0])[:12]]
+    return []
+
+
 def described(roots: dict[tuple[Any, ...], Any]) -> list[Any]:
     """The numbers under these spots, as pyport reads them."""
     found: list[Any] = []

@@ -4,6 +4,8 @@ import ast
 import re
 from collections.abc import Iterable
 
+from pyport.guest.rewriting import UNPACKED
+
 # Each pattern is looked for outside strings and comments, and its groups are then taken from the real text.
 _CHANGES = tuple(
     (re.compile(pattern, re.DOTALL), replacement)
@@ -14,6 +16,7 @@ _CHANGES = tuple(
         (r"(^\s*+)exec ([^;]*[^;\s])", "{0}exec({1})"),
         (r"`([^`]*+)`", "repr({0})"),
         (r"\blambda\s*+\(\s*+(\w++)\s*+\)", "lambda {0}"),
+        (r"\blambda\s*+\(([\w\s,]++)\)(?=\s*+:)", f"lambda {UNPACKED}, {{0}}"),
         (r"<>", "!="),
         (r"\b(\d++)[lL]\b", "{0}"),
         (r"(?<![\w.])(?<![eE][-+])0([0-7]++)(?![\w.])", "0o{0}"),

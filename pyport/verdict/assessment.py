@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pyport.adapting import names
 from pyport.adapting.adapter import LoopAdapter
 from pyport.adapting.evidence import Dossier, Evidence
 from pyport.adapting.trial import Trial
@@ -140,11 +141,24 @@ def from_record(assessed: Assessment, others: list[Assessment]) -> Assessment:
         return assessed
     is_right = recorder.statuses[recorder.function.outputs.index(output)] == "pass"
     is_right_here = is_right or function.knowledge.is_right_in_record(evidence.trial.seen(), evidence.diagnoses)
+    if is_right_here is None and _is_wrong_in_record(assessed, evidence, evidence.trial):
+        is_right_here = False
     if is_right_here is None:
-        lacking = finding("function-missing", name=function.name)
-        return uniform(function, "missing", lacking) if unknown else assessed
+        if not (own := assessed.evidence):
+            return assessed
+        why = f"{own.name} could not be called as {function.name}, and {output} does not show that it is right."
+        return uniform(function, "missing", Finding("function-missing", why, own.block.place))
     how = f"There is no function that could be called as {function.name}, so it was judged by the values in {output}."
     return uniform(function, "pass" if is_right_here else "fail", finding("other-form", evidence.block.place, how))
+
+
+def _is_wrong_in_record(assessed: Assessment, recorder: Evidence, trial: Trial) -> bool:
+    """The record's own name says what it is meant to hold, or that of a function which the recorder calls."""
+    knowledge, own = assessed.function.knowledge, assessed.evidence
+    pick = trial.picks[trial.function.outputs.index(knowledge.recorded_by[1])] if trial.picks else None
+    called = [own.name.rpartition(".")[2]] if own and own.block in recorder.helpers else []
+    meant = [*called, *(str(spot[-1]) for spot in (pick.spots if pick else ()))]
+    return trial.mainly_right() and any(knowledge.is_wrong_in_record(trial.seen(), names.plain(n)) for n in meant)
 
 
 def _steps(trial: Trial) -> bool:

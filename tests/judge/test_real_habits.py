@@ -1,7 +1,7 @@
 """Habits that real ports have, each in a small program of our own."""
 
 import pytest
-from forms import COST, FORMS, LOAD
+from forms import COST, FORMS, LOAD, STEPS
 from support import RECORD, RIGHT, ROOT, STEP, mistakes, notes, port
 
 THE_2022_COURSE = FORMS["the 2022 course, without its utils"].replace("RATE", "alpha")
@@ -164,3 +164,93 @@ def test_a_data_file_that_was_edited_and_not_handed_in(check, reading):
     assert mistakes(wrong) == ["gradient-scale"]
     own_copy = {"ex1.py": script.replace("RATE", "alpha"), "ex1data1.txt": (ROOT / "data/ex1data1.txt").read_bytes()}
     assert "data-supplied" not in notes(check(own_copy))
+
+
+SCRIPT = FORMS["a script"].replace("RATE", "alpha")
+OWN_RUN = LOAD + "gradientDescent(X, y[:, None], np.zeros((2, 1)), 0.01, 1500)\n"
+
+
+@pytest.mark.parametrize("program", [SCRIPT, RIGHT + OWN_RUN], ids=["a loop", "a call"])
+@pytest.mark.parametrize(
+    ("change", "is_right"),
+    [
+        ("x = np.sort(x)", False),
+        ("x = np.random.permutation((x - 8) / 4)", False),
+        ("order = np.argsort(x); x, y = (x[order] - 8) / 4, y[order]", True),
+        ("order = np.random.permutation(97)[:70]; x, y = x[order], y[order]", True),
+    ],
+)
+def test_rows_must_stay_together(check, program, change, is_right):
+    result = check(program.replace("X = np.c_", f"{change}\nX = np.c_"))
+    assert mistakes(result) == ([] if is_right else ["wrong-data"])
+
+
+def test_a_loop_on_a_scaled_part_of_the_data(check):
+    split = "x, y, rest = (x[:70] - 8) / 4, y[:70], y[70:]\nX = np.c_"
+    source = SCRIPT.replace("X = np.c_", split).replace("x[:70]", "np.log(x[:70])")
+    assert check(source).passed
+
+
+SWEEP = """
+rates, steps = [0.001, 0.02], 200
+costs = np.zeros((2, steps))
+for run, alpha in enumerate(rates):
+    theta = np.zeros(2)
+    for i in range(steps):
+        theta = theta - RATE * X.T @ (X @ theta - y) / m
+        costs[run, i] = ((X @ theta - y) ** 2).mean() / 2
+"""
+
+
+def test_a_sweep_over_alpha(check):
+    assert check(LOAD + SWEEP.replace("RATE", "alpha")).passed
+    assert check(LOAD + SWEEP.replace("RATE", "np.array([rates[0], alpha])")).verdict == "wrong"
+
+
+def test_an_own_run_may_stop_where_it_diverges(check):
+    guarded = port(record=RECORD + "\nif i > 3 and J_history[i] > J_history[i - 1]: break")
+    assert check(guarded + OWN_RUN.replace("0.01", "1")).passed
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"settings.py": "alpha, steps = 0.02, 800\n", "ex1.py": "import settings\n"},
+        {"ex1.py": "class settings:\n    alpha = 0.02\n    steps = 800\n"},
+    ],
+    ids=["a module", "a class"],
+)
+def test_settings_that_are_kept_apart(check, files):
+    steps = STEPS.replace("range(steps)", "range(settings.steps)")
+    program = files["ex1.py"] + LOAD + "theta, costs = np.zeros(2), np.zeros(settings.steps)\n" + steps
+    assert check({**files, "ex1.py": program.replace("RATE", "settings.alpha")}).passed
+    assert mistakes(check({**files, "ex1.py": program.replace("RATE", "settings.alpha / 2")})) == ["gradient-scale"]
+
+
+def test_a_loop_that_works_in_the_columns_of_a_frame(check):
+    source = """import pandas as pd
+frame = pd.read_csv('ex1data1.txt', names=['x', 'y'])
+b, w, alpha, log = 0, 0, 0.01, []
+frame['gap'] = -frame.y
+for i in range(300):
+    b, w = b - alpha * frame.gap.mean(), w - alpha * (frame.gap * frame.x).mean()
+    frame['gap'] = b + w * frame.x - frame.y
+    log.append({'step': i, 'cost': (frame.gap ** 2).mean() / 2})
+"""
+    assert check(source).passed
+
+
+def test_python_2_unpacks_a_lambdas_argument_and_has_file(check):
+    source = """rows = [map(float, line.split(',')) for line in file('ex1data1.txt')]
+b, w, alpha, costs = 0.0, 0.0, 0.01, []
+for step in xrange(50):
+    gaps = map(lambda (x, y): b + w * x - y, rows)
+    b, w = b - alpha * sum(gaps) / len(rows), w - alpha * sum(g * r[0] for g, r in zip(gaps, rows)) / len(rows)
+    costs.append(sum(map(lambda (x, y): (b + w * x - y) ** 2, rows)) / (2 * len(rows)))
+"""
+    assert check(source).passed
+
+
+def test_a_wrong_formula_in_a_record_of_costs(check):
+    wrong = SCRIPT.replace("((X @ theta - y) ** 2).sum()", "(X @ theta - y).sum() ** 2")
+    assert [check(source).parts["cost"] for source in (wrong, wrong.replace("costs", "drift"))] == ["fail", "missing"]

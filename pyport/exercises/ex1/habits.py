@@ -2,6 +2,7 @@
 
 import functools
 import random
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -118,6 +119,18 @@ class Cost(_OfTheta):
         if seen and all(ends_with_its_own_cost(case, *outputs) for case, outputs in seen):
             return True
         return mistakes.costs_are_right(found)
+
+    def is_wrong_in_record(self, seen: Sequence[Observation], name: str) -> bool:
+        """No choice of the moment at which it is recorded makes a cost leave the range of the descent's own."""
+
+        def strays(case: Case, history: Any) -> bool:
+            costs = np.append(case.expected[1], port.computeCost(*case.arguments[:3]))
+            if not (isinstance(history, np.ndarray) and abs(history.size - costs.size) <= 2 and history.all()):
+                return False
+            return bool(np.median(history) < 0.9 * costs.min() or np.median(history) > 1.1 * costs.max())
+
+        is_named = re.fullmatch(r"j(s|hist\w*|val\w*)?|\w*(cost|loss)\w*", name)
+        return bool(is_named) and any(strays(case, outputs[1]) for case, outputs in seen)
 
 
 class Descent(_OfTheta):
