@@ -2,12 +2,12 @@
 
 from itertools import filterfalse
 
-from pyport.adapting import inferring, own_calls, own_data, own_results, ranking
+from pyport.adapting import inferring, names, own_calls, own_data, own_results, ranking
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.evidence import Evidence
 from pyport.adapting.looping import can_be_a_loop
 from pyport.adapting.own_calls import OwnCall
-from pyport.adapting.portions import Kind, kinds, position
+from pyport.adapting.portions import Kind, kinds, name_of, position
 from pyport.adapting.search import Subject
 from pyport.adapting.trial import Trial
 from pyport.running.model import Failure, Scene
@@ -52,11 +52,7 @@ def examine(subject: Subject) -> Evidence:
         adapter = evidence.trial.adapter
         assert isinstance(adapter, CallAdapter)
         is_marked = subject.by_name or (len(kinds(function)) >= _MARKING_ARGUMENTS and definition.facts.computes)
-        # A known mistake that gives the very numbers of the author's own call bears out the values that we assumed.
-        is_borne_out = evidence.own_run is not None and all(
-            s.spot[0] != "global" for s in adapter.slots if s.portion.covers
-        )
-        evidence.sure = is_marked and (adapter.sure or (is_borne_out and ranking.is_explained(evidence.trial)))
+        evidence.sure = is_marked and (adapter.sure or _is_borne_out(evidence, evidence.trial))
         if evidence.is_mainly_right and not counting and function.knowledge.has_one_data_set:
             evidence.misused = own_data.misuse(subject, adapter)
         elif evidence.is_mainly_right and evidence.own_run and adapter.scene.caller and can_be_a_loop(function):
@@ -67,6 +63,18 @@ def examine(subject: Subject) -> Evidence:
             evidence.sure = False  # the function that it was passed is our guess
         evidence.spoilt = _spoilt(subject, evidence.trial, adapter)
     return evidence
+
+
+def _is_borne_out(evidence: Evidence, trial: Trial) -> bool:
+    """Whether a known mistake gives the very numbers of the author's own call, read by the usual names."""
+    function = evidence.function
+    given = [slot for slot in trial.adapter.slots if slot.portion.covers]
+    is_plain = all(
+        slot.spot[0] != "global"
+        and names.value_rank(function, name_of(function, slot.portion), slot.spot[-1]) is not None
+        for slot in given
+    )
+    return evidence.own_run is not None and is_plain and ranking.is_explained(trial)
 
 
 def _lacks_its_count(adapter: CallAdapter) -> bool:

@@ -254,3 +254,19 @@ for step in xrange(50):
 def test_a_wrong_formula_in_a_record_of_costs(check):
     wrong = SCRIPT.replace("((X @ theta - y) ** 2).sum()", "(X @ theta - y).sum() ** 2")
     assert [check(source).parts["cost"] for source in (wrong, wrong.replace("costs", "drift"))] == ["fail", "missing"]
+
+
+def test_a_method_that_only_calls_the_descent_is_not_taken_for_it(check):
+    model = """
+class Model:
+    def __init__(self, X, y):
+        self.X, self.y, self.theta, self.alpha, self.iterations = X, y, np.zeros(2), 0.01, 40
+    def learn(self):
+        for i in range(self.iterations):
+            self.theta -= self.alpha * self.X.T @ (self.X @ self.theta - self.y) / len(self.y)
+    def guess(self, size):
+        self.learn()
+        return self.theta @ [1, size]
+Model(X, y).guess(12)
+"""
+    assert check(LOAD + model).parts["theta"] == "pass"
