@@ -114,7 +114,7 @@ def compare(
         from pyport.preparation import with_answers
         from pyport.report.presenting import presented
         from pyport.running.sandboxed import SandboxRunner
-        from pyport.scripts.data_files import with_data
+        from pyport.scripts.data_files import with_data, without_copies
 
         listed = [calls] if isinstance(calls, str) else calls
         tolerance, runner = Tolerance(rtol, atol), SandboxRunner(box)
@@ -126,6 +126,7 @@ def compare(
 
             answer = partial(with_answers, sandbox=box, progress=progress)
             exercise = finding_calls.answered(Path(reference), setup, tolerance, handin, runner, answer)
+        handin = without_copies(handin, exercise.data)
         result = judge(handin, exercise, runner, explain=explain, show_fix=True, progress=progress)
         cache.prune()
         return presented(result)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import binascii
 import builtins
 import io
 import os
@@ -22,7 +21,7 @@ _TABLES = (".txt", ".csv", ".dat", ".data")
 
 class _Offer:
     def __init__(self) -> None:
-        self.files: dict[str, str] = {}  # in base64, by lower-case name
+        self.files: dict[str, bytes] = {}  # by lower-case name
         self.main: str | None = None
         self.on_guess: Callable[[str], None] = print
         self.folder = ""
@@ -56,7 +55,7 @@ def _found(path: Any, guess: bool) -> Any:
         return path
     target = os.path.join(OFFER.folder, "data-" + name)
     with _open(target, "wb") as file:
-        file.write(binascii.a2b_base64(OFFER.files[name]))
+        file.write(OFFER.files[name])
     return target
 
 
@@ -67,7 +66,7 @@ class Uploads(dict):  # type: ignore[type-arg]
         super().__init__({name: self[name] for name in [OFFER.main] if name})
 
     def __missing__(self, name: str) -> bytes:
-        return binascii.a2b_base64(OFFER.files[_offered_name(name, True) or name])
+        return bytes(OFFER.files[_offered_name(name, True) or name])
 
 
 class CommandLine(list):  # type: ignore[type-arg]

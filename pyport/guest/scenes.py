@@ -26,7 +26,7 @@ class Scene:
         self.watcher, self.key, self.function = watcher, key, function
         self.caller = failures.position(frame.f_back) or [list(key)] if frame else []
         self.namespace: dict[str, Any] = frame.f_globals if frame else _namespace(function)
-        self.arguments = _arguments(frame, function) if frame else {}
+        self.arguments = _arguments(frame, function, watcher.kept) if frame else {}
         self.spoilt = watcher.spoilt_now() if frame else None
         starts = [frame.f_code] if frame else []
         given = [function, *self.arguments.values()]
@@ -35,7 +35,7 @@ class Scene:
         self.bindings = [(vars(module), dict(vars(module))) for module in watcher.modules.loaded.values()]
         self._set: set[str] = set()
         self.globals = {
-            name: values.copied(self.namespace[name])
+            name: _snapshot(self.namespace[name], watcher.kept)
             for name in sorted(self.names)
             if name in self.namespace and any(values.spots((), self.namespace[name]))
         }
@@ -62,7 +62,8 @@ class Scene:
 
     def call(self, settings: list[tuple[Spot, Any, str | None]], order: list[str], room: int) -> dict[str, Any]:
         """`order` names the parameters that can be given by position."""
-        arguments = {name: values.copied(value) for name, value in self.arguments.items()}
+        replaced = {spot[1] for spot, _, _ in settings if spot[0] == "argument" and not spot[2:]}
+        arguments = {name: values.copied(value) for name, value in self.arguments.items() if name not in replaced}
         constructor: dict[str, Any] = {}
         scopes = {"argument": arguments, "constructor": constructor, "global": self.namespace}
         self._put_back({spot[1] for spot, _, _ in settings if spot[0] == "global"})
@@ -120,12 +121,23 @@ def _namespace(function: Any) -> dict[str, Any]:
     return getattr(inner, "__globals__", {})
 
 
-def _arguments(frame: Any, function: Any) -> dict[str, Any]:
+def _snapshot(value: Any, kept: list[Any]) -> Any:
+    """A copy, which is never handed out itself. So scenes share that of a large array, as long as it is the same."""
+    if type(value) is not np.ndarray or value.size <= values.MOST_NUMBERS:
+        return values.copied(value)
+    for earlier in kept:
+        if earlier.dtype == value.dtype and np.array_equal(earlier, value):
+            return earlier
+    kept.append(values.copied(value))
+    return kept[-1]
+
+
+def _arguments(frame: Any, function: Any, kept: list[Any]) -> dict[str, Any]:
     """Copies of what a call was given. A default that can change is the function's own, and is left to it."""
     code, given = frame.f_code, frame.f_locals
     lasting = [id(value) for value in getattr(function, "__defaults__", None) or () if isinstance(value, (list, dict))]
     names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-    return {name: values.copied(given[name]) for name in names if id(given[name]) not in lasting}
+    return {name: _snapshot(given[name], kept) for name in names if id(given[name]) not in lasting}
 
 
 def _names_used(codes: list[Any], given: list[Any], namespace: dict[str, Any]) -> set[str]:

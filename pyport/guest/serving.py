@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import binascii
 import contextlib
 import functools
 import json
@@ -52,15 +53,22 @@ class Server:
     def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         self.requests, self.replies = requests, replies
         self.sources: dict[str, Any] = {}
-        self.files: dict[str, str] = {}
+        self.files: dict[str, Any] = {}
+        self.pieces: dict[int, bytearray] = {}
         self.watchers: dict[str, Watcher] = {}
         self.values: dict[str, Any] = {}
         self.scene: Scene | None = None  # whose variables are in place
         self.is_old = False
 
+    def piece(self, request: dict[str, Any]) -> None:
+        self.pieces.setdefault(request["of"], bytearray()).extend(binascii.a2b_base64(request["data"]))
+
+    def _bytes(self, sent: str | int) -> Any:
+        return self.pieces.pop(sent) if isinstance(sent, int) else binascii.a2b_base64(sent)
+
     def load(self, request: dict[str, Any]) -> None:
         self.sources.update(request["sources"])
-        self.files.update(request["data"])
+        self.files.update({name: self._bytes(sent) for name, sent in request["data"].items()})
         data.OFFER.files, data.OFFER.main = self.files, request["main data"]
 
     def watch(self, request: dict[str, Any]) -> None:
@@ -71,7 +79,7 @@ class Server:
 
     def rerun(self, request: dict[str, Any]) -> None:
         watcher = LoopWatcher(self.sources, request, self._announce)
-        data.OFFER.files = {**self.files, **request["data"]}
+        data.OFFER.files = {**self.files, **{name: self._bytes(sent) for name, sent in request["data"].items()}}
         with _tracer(request) as tracer:
             self._run(watcher)
         data.OFFER.files = self.files
@@ -81,6 +89,8 @@ class Server:
         """A call that runs out of time or memory ends its batch."""
         for key, packed in request.pop("values").items():
             is_handle = packed == "callback"
+            if isinstance(packed, dict) and isinstance(packed.get("data"), int):
+                packed["data"] = self._bytes(packed["data"])
             self.values[key] = callback(key, self.requests, self.replies) if is_handle else wire.unpack(packed)
         for call in request["calls"]:
             watcher = self.watchers[call["program"]]

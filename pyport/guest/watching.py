@@ -40,6 +40,7 @@ class Watcher:
         self.made: set[Key] = set()  # the functions that no definition wrote
         self.owners: dict[int, type] = {}  # the class of each method, by its id
         self.scenes: list[Scene] = []
+        self.kept: list[Any] = []  # the large arrays that scenes share
         self.loops: dict[Key, dict[str, Any]] = {}
         self.failures: list[Any] = []
         self.spoilage = Spoilage()

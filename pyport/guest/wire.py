@@ -122,7 +122,8 @@ def unpack(packed: Any, depth: int = 0) -> Any:
     if "dtype" in packed:
         if packed["dtype"] not in DTYPES:
             raise ValueError("not a numeric type")
-        flat = np.frombuffer(binascii.a2b_base64(packed["data"]), dtype=packed["dtype"])
+        data = packed["data"]
+        flat = np.frombuffer(data if isinstance(data, bytearray) else binascii.a2b_base64(data), dtype=packed["dtype"])
         return flat.reshape(packed["shape"], order=packed.get("order", "C"))
     if "text" in packed:
         return binascii.a2b_base64(packed["text"]).decode("utf-8", "replace")

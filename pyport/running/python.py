@@ -1,9 +1,12 @@
 """A Python hand-in, running in the sandbox. Its replies are untrusted: bounded, and read as plain data."""
 
 import base64
+import itertools
 import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
 
 from pyport.guest import wire
 from pyport.guest.failures import UNIT
@@ -25,6 +28,8 @@ T = TypeVar("T")
 _MOST_RESTARTS = 3
 _MOST_REPORT_BYTES = 64 * 2**20
 _MOST_STATEMENTS = 100_000
+_PIECE_BYTES = 2**20
+_NUMBERS = itertools.count()  # of what is sent in pieces
 _IMPORT_SECONDS = 10  # a statement may be an import, which --timeout is not about
 
 
@@ -104,7 +109,7 @@ class PythonSession:
             return None
         try:
             self._job.allow(run.seconds)
-            self._job.send(self._batch([run], trace=described))
+            self._job.send(self._batch(self._job, [run], trace=described))
             with untrusted():
                 return read(self._reply(self._job, run, _MOST_REPORT_BYTES))
         except Ended as ended:
@@ -132,7 +137,7 @@ class PythonSession:
             if job is None:
                 raise Ended("timeout")
             job.allow(self.limits.seconds)
-            job.send(self._batch(calls))
+            job.send(self._batch(job, calls))
             for call in calls:
                 job.allow(call.seconds)
                 with untrusted():
@@ -202,7 +207,7 @@ class PythonSession:
         if file not in self._loaded:
             self._loaded.add(file)
             sources = {name: self._source(name) for name in self.code.programs[file]}
-            data = _encoded({name: self.code.data[name] for name in program.data})
+            data = {name: _in_pieces(job, self.code.data[name]) for name in program.data}
             job.send(
                 json.dumps({"do": "load", "sources": sources, "data": data, "main data": self.code.main_data}).encode()
             )
@@ -213,7 +218,7 @@ class PythonSession:
         pieces = [[self.reader.units.index(unit), piece.line, piece.text] for unit, piece in module.pieces]
         return {"imports": module.imports, "pieces": pieces}
 
-    def _batch(self, calls: Sequence[Call], trace: object = None) -> bytes:
+    def _batch(self, job: Guest, calls: Sequence[Call], trace: object = None) -> bytes:
         values: dict[str, Any] = {}
 
         def source(value: Any) -> int | str | None:
@@ -221,7 +226,7 @@ class PythonSession:
                 return None if value is None else value.number
             if id(value) not in self._sent:
                 self._sent[id(value)] = value
-                values[str(id(value))] = "callback" if isinstance(value, Callback) else wire.pack(value)
+                values[str(id(value))] = "callback" if isinstance(value, Callback) else _packed(job, value)
             return str(id(value))
 
         described = [
@@ -246,6 +251,25 @@ class PythonSession:
         self._job = None
         for known in (self._loaded, self._watched, self._sent, self._narrated):
             known.clear()
+
+
+def _packed(job: Guest, value: Any) -> Any:
+    if not (isinstance(value, np.ndarray) and value.nbytes > _PIECE_BYTES):
+        return wire.pack(value)
+    order = "F" if value.flags.f_contiguous else "C"
+    data = _in_pieces(job, value.ravel(order).view(np.uint8).data)  # type: ignore[arg-type]
+    return {"dtype": value.dtype.name, "shape": value.shape, "order": order, "data": data}
+
+
+def _in_pieces(job: Guest, content: bytes | memoryview) -> str | int:
+    """As base64. Large content is sent ahead, so that neither side holds it as text, and is known by a number."""
+    if len(content) <= _PIECE_BYTES:
+        return base64.b64encode(content).decode()
+    number = next(_NUMBERS)
+    for start in range(0, len(content), _PIECE_BYTES):
+        piece = base64.b64encode(content[start : start + _PIECE_BYTES]).decode()
+        job.send(json.dumps({"do": "piece", "of": number, "data": piece}).encode())
+    return number
 
 
 def _encoded(files: Mapping[str, bytes]) -> dict[str, str]:

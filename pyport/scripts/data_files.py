@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,3 +27,8 @@ def with_data(handin: HandIn, port: Path, original: Path) -> HandIn:
         ):
             data[file.name] = file.read_bytes()
     return replace(handin, data=data)
+
+
+def without_copies(handin: HandIn, data: Mapping[str, bytes]) -> HandIn:
+    """The exercise's data is on offer anyway, and may be large."""
+    return replace(handin, data={name: content for name, content in handin.data.items() if data.get(name) != content})
