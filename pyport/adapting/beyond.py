@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pyport.adapting import optima, otherwise, splitting
+from pyport.adapting import optima, otherwise, ranking, splitting
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.evidence import Evidence
 from pyport.adapting.portions import is_whole
@@ -37,9 +37,14 @@ def pursue(subject: Subject, evidence: Evidence, trial: Trial) -> None:
 def _in_its_own_way(subject: Subject, trial: Trial) -> Trial:
     if not all(trial.right()):
         trial = _with_most_right(subject, trial)
+    near = [
+        each for each in (trial, *subject.tried) if ranking.is_near(each) and sum(each.right()) >= sum(trial.right())
+    ]
+    for each in near[:1]:
+        subject.bench.run(trial := each, each.cases)
     if not splitting.gives_only_right(trial):
         trial = otherwise.afresh(subject, trial)
-    return trial if splitting.gives_only_right(trial) else otherwise.best(subject, trial)
+    return trial if near or splitting.gives_only_right(trial) else otherwise.best(subject, trial)
 
 
 def _with_most_right(subject: Subject, trial: Trial) -> Trial:

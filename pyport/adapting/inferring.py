@@ -67,6 +67,8 @@ def _stages(subject: Subject, ways: list[CallAdapter]) -> Iterator[list[Trial]]:
         return
     if all((failed := trial.failure()) and failed[1].cause in ("undefined", "syntax") for trial in subject.tried):
         return  # no layout supplies a name
+    if any(map(ranking.is_near, subject.tried)):
+        return
     for way in ways[:_MOST_BINDINGS_MIXED]:
         yield trials(way, conventions.mixed(way), usual=False)
     for holder in _containers_in_evidence(subject):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pyport.adapting.portions import Kind, kinds
 from pyport.adapting.trial import Trial
 from pyport.values import comparison
 from pyport.values.cases import Diagnosis
@@ -65,6 +66,25 @@ def is_explained(trial: Trial) -> bool:
 
 def _main_mistakes(trial: Trial) -> list[Diagnosis]:
     return [each for each in trial.diagnoses if not trial.function.parts[each.outputs[0]].minor]
+
+
+def is_near(trial: Trial) -> bool:
+    """Whether most of each output is within 1%, so that no other layout need be tried.
+
+    Among examples, a layout that broadcasts can come as near, unless an optimiser has had to work with it.
+    """
+    meaning, seen = trial.function.meaning, trial.seen()
+    if meaning is None or not seen or trial.failure() or not (trial.is_usual and getattr(trial.adapter, "sure", False)):
+        return False
+
+    def is_mostly(actual: Any, expected: Any) -> bool:
+        array = comparison.aligned(actual, expected) if isinstance(expected, np.ndarray) else None
+        if array is None or expected.dtype.kind != "f":
+            return False
+        return bool(2 * (abs(array * 1.0 - expected) < 0.01 * abs(expected)).sum() > np.count_nonzero(expected))
+
+    may_broadcast = Kind.TABLE in kinds(trial.function) and not meaning.optimised
+    return not may_broadcast and all(all(map(is_mostly, outputs, case.expected)) for case, outputs in seen)
 
 
 def error(trial: Trial) -> float:

@@ -47,7 +47,11 @@ def is_settled(assessed: Assessment, compared: Comparison, exercise: Exercise) -
         return False  # it takes some other sort of thing, in a program that does something else
     # If it fails whenever we call it, but gives Octave's numbers when its author does, then we call it wrongly.
     heirs = [match for value, match in compared.matches.items() if name in value.own_words]
-    return not any(match in compared.substance for match in heirs) or any(match.differs for match in heirs)
+    unmatched = {match.original.statement.place for match in heirs if not match.agrees and trial.seen()}
+    vouching = (match for match in heirs if match in compared.substance)
+    return all(match.original.statement.place in unmatched for match in vouching) or any(
+        match.differs for match in heirs
+    )
 
 
 def _optimises(assessed: Assessment, exercise: Exercise) -> bool:
