@@ -19,7 +19,7 @@ from pyport.resources import cache_folder
 
 FILE = "examined.json"  # beside the recorded answers
 _FORMAT = 1
-_EDITION = 2  # of the questions. An exercise's recording outlives it, and the cache does not.
+_EDITION = 3  # of the questions. An exercise's recording outlives it, and the cache does not.
 _VARIED_SECONDS, _RECORDED_SECONDS = 0.6, 4  # of Octave's time for the varied cases of all the functions
 
 

@@ -71,7 +71,8 @@ class Decision:
 
     def __post_init__(self) -> None:
         self.faulty = {each.function.name for each in self.settled if not each.right}
-        self.missing = self.compared.missing([each.function.name for each in self.settled if each.right])
+        right = {e.function.name: e.evidence.name.rpartition(".")[2] for e in self.settled if e.right and e.evidence}
+        self.missing = self.compared.missing(right)
         self.failures = sorted(self.failures, key=lambda failure: not self._lost_by(failure))
         # What a faulty function led to is no further fault, but a wrong argument to it would be.
         self.roots = [m for m in self.compared.roots(self.compared.faults) if not m.original.words & self.faulty]
@@ -158,7 +159,8 @@ class Decision:
         is_judged = any(each.right for each in self.settled)
         unreached = self.missing or not (self.compared.substance or is_judged)
         can_be_compared = any(value.is_computed for value in self.compared.matches)
-        for failure in self.failures[:1] if unreached and can_be_compared and not self._crash() else ():
+        costly = [failure for failure in self.failures if failure not in self.compared.port.harmless]
+        for failure in costly[:1] if unreached and can_be_compared and not self._crash() else ():
             place, error = (failure.frames or [Place()])[-1], failure.text or "it took too long"
             otherwise = finding("top-level-failed", place, name="the rest of the program", error=error)
             yield doubts.of_surroundings(failure, self.code, place) or otherwise

@@ -117,6 +117,7 @@ class Flow:
     def __init__(self, pinned: Collection[Key] = ()) -> None:
         self.pinned = pinned
         self.values: list[Value] = []
+        self._costs: dict[Failure, bool] = {}  # whether a statement that it spoilt was to set or print anything
         self._current: dict[str, list[Value]] = {}  # by variable; a struct has several
 
     @property
@@ -126,6 +127,11 @@ class Flow:
     @property
     def lines(self) -> list[Value]:
         return [value for value in self.values if value.line]
+
+    @property
+    def harmless(self) -> list[Failure]:
+        """The failures that cost no number, as those of a figure do."""
+        return [failure for failure, costs in self._costs.items() if not costs]
 
     def add(
         self, statement: Statement, held: Iterable[tuple[str, Numbers]], text: str, failure: Failure | None
@@ -143,6 +149,9 @@ class Flow:
             lines = printed.lines(text, statement.texts)
             new += [Value("", statement, printing or statement.actions, line=line) for line in lines]
         self._link(new, statement)
+        if failure:
+            is_meant = statement.sets or any(action.prints or "print" in action.words for action in statement.actions)
+            self._costs[failure] = self._costs.get(failure, False) or bool(is_meant)
         for value in sorted(new, key=lambda value: value.place.line or 0):
             value.failure = failure
             value.words = value.words - OPTIMISERS | {PINNED} if value.key in self.pinned else value.words

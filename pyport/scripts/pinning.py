@@ -17,6 +17,7 @@ class Pin(NamedTuple):
     original: Key
     port: Key
     array: Any  # Octave's numbers, as the port lays them out
+    is_close: bool  # if not, the port's may be in other units, and what follows can only be excused
 
 
 def pins(compared: Comparison, is_quick: bool) -> list[Pin]:
@@ -26,22 +27,28 @@ def pins(compared: Comparison, is_quick: bool) -> list[Pin]:
         return match.port is not None and (not match.agrees or (is_quick and ABOUT in match.remark))
 
     behind = {each for value, match in compared.matches.items() if is_open(match) for each in value.ancestors}
-    return [pin for value, match in compared.matches.items() if value in behind for pin in _pin(match)]
+    return [pin for value, match in compared.matches.items() if value in behind for pin in _pin(match, compared)]
 
 
-def _pin(match: Match) -> Iterator[Pin]:
+def _pin(match: Match, compared: Comparison) -> Iterator[Pin]:
     value, other = match.original, match.port
-    if not (match.agrees and other and other.numbers and value.numbers and value.own_words & OPTIMISERS):
+    if not (other and other.numbers and value.numbers and value.own_words & OPTIMISERS):
         return
     if value.words & RANDOM or likeness.is_sample(value.numbers):
         return
-    laid_out = (Numbers(other.numbers.shape, each) for each in likeness.layouts(value.numbers, other.numbers))
-    for numbers in [each for each in laid_out if likeness.same(other.numbers, each, Tolerance(NEARLY, 0))][:1]:
-        yield Pin(value.key, other.key, numbers.array)
+    laid_out = [Numbers(other.numbers.shape, each) for each in likeness.layouts(value.numbers, other.numbers)]
+    close = [each for each in laid_out if likeness.same(other.numbers, each, Tolerance(NEARLY, 0))]
+    # An optimum that is further off may do as well, if the objective that comes with it agrees.
+    beside = (each for each in compared.substance if each.original.statement is value.statement)
+    for numbers in (close or (laid_out if any(beside) else []))[:1]:
+        yield Pin(value.key, other.key, numbers.array, bool(close))
+
+
+def agreeing(again: Comparison) -> set[Key]:
+    return {value.key for value, match in again.matches.items() if match.agrees and not match.remark}
 
 
 def shows_faults(again: Comparison, listed: list[Pin]) -> bool:
-    """Whether the port took each of Octave's optima, and still gets something else from one."""
-    taken = {value.key for value, match in again.matches.items() if match.agrees and not match.remark}
-    is_pinned = all(pin.original in taken for pin in listed)
+    """Whether the port took each of Octave's optima for its own, and still gets something else from one."""
+    is_pinned = all(pin.is_close and pin.original in agreeing(again) for pin in listed)
     return is_pinned and any(PINNED in match.original.words for match in again.faults)

@@ -1,12 +1,12 @@
 """What the matches come to: which differences are faults, which is the first, and which results are missing."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from pyport.exercise.script import Numbers
 from pyport.guest.narrating import SHOWN
 from pyport.scripts import likeness
-from pyport.scripts.flow import OPTIMISERS, PINNED, RANDOM, Flow, Value
+from pyport.scripts.flow import OPTIMISERS, PINNED, RANDOM, Flow, Key, Value
 from pyport.scripts.line_matching import LineMatcher
 from pyport.scripts.matching import ABOUT, RELABELLED, ROUNDING, SHARES, SIGNS, Excuse, Match, Matcher
 from pyport.values.tolerance import Tolerance
@@ -20,6 +20,7 @@ class Comparison:
         self, original: Flow, port: Flow, positions: Collection[str], tolerance: Tolerance, stopped: bool
     ) -> None:
         self.original, self.port = original, port
+        self.explained: Collection[Key] = ()  # what agrees when the port goes on from Octave's optimum
         self.matches = Matcher(original, port, positions, tolerance).match(stopped)
         lines = LineMatcher(original, port, positions, tolerance)
         lines.find_printed(self.matches)
@@ -150,6 +151,7 @@ class Comparison:
 
         printed = {parent for value in self.original.lines for parent in value.parents}
         excused = (match for match in self.matches.values() if match.excuse == "optimiser")
+        excused = (match for match in excused if match.original.key not in self.explained)
         return [m for m in excused if (m in self.results or m.original in printed) and is_far(m)]
 
     def _lasts(self, match: Match) -> bool:
@@ -166,14 +168,19 @@ class Comparison:
             if value.line or match in self.results or (value.numbers and likeness.is_telling(value.numbers))
         ]
 
-    def missing(self, right: Collection[str]) -> list[Match]:
-        """The results that nothing vouches for. `right` are the functions that were judged right on their own."""
+    def missing(self, right: Mapping[str, str]) -> list[Match]:
+        """The results that nothing vouches for. `right` has the port's name for each function that was judged right."""
         known: dict[Value, bool] = {}
         # Nothing that follows from an optimiser can be asked for exactly, but a port must do something in its place.
         solved = [match for value, match in self.matches.items() if value.is_solved]
         solves = any(m.port or (m.original.own_words & OPTIMISERS and m.original.calls & set(right)) for m in solved)
         solves |= any(value.is_solved for value in self.port.values)
-        sizes = {likeness.size(value.numbers) for value in self.spare if value.numbers}
+
+        def is_rivalled(value: Value) -> bool:
+            """Any program has single numbers to spare, so one is a rival only if it comes from the same function."""
+            rivals = self._in_place_of(value)
+            theirs = {right[name] for name in value.calls}
+            return not self.substance or any(_is_array(each) or each.calls & theirs for each in rivals)
 
         def is_vouched(value: Value) -> bool:
             if value not in known:
@@ -185,8 +192,7 @@ class Comparison:
                     or (match and match.excuse in ("rounding", "signs", "labels"))
                 )
                 is_plain = not any(action.computes for action in value.actions) and value.calls <= set(right)
-                is_rivalled = not self.substance or (value.numbers and likeness.size(value.numbers) in sizes)
-                is_given = is_plain and (not is_rivalled if value.calls else all(map(is_vouched, value.parents)))
+                is_given = is_plain and (not is_rivalled(value) if value.calls else all(map(is_vouched, value.parents)))
                 known[value] = bool((match and match.agrees) or is_free or is_given or not value.is_computed)
             return known[value]
 
@@ -197,11 +203,13 @@ class Comparison:
         wanted = [
             match
             for match in self.results
-            if is_shown(match)
-            or not any(map(is_shown, self.results))
-            or (match.original.numbers and likeness.size(match.original.numbers) in sizes)
+            if is_shown(match) or not any(map(is_shown, self.results)) or self._in_place_of(match.original)
         ]
         return [match for match in wanted if not match.differs and not is_vouched(match.original)]
+
+    def _in_place_of(self, value: Value) -> list[Value]:
+        size = likeness.size(value.numbers) if value.numbers else None
+        return [each for each in self.spare if each.numbers and likeness.size(each.numbers) == size]
 
     @cached_property
     def spare(self) -> list[Value]:

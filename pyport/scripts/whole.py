@@ -84,6 +84,7 @@ def compare(bench: Bench, progress: Callable[[str], object]) -> Runs | None:
     if pins := pinning.pins(runs.compared, bench.session.seconds() < _QUICK_SECONDS / 2):
         bench.log.append(f"The port was run again with Octave's {', '.join(pin.original[1] for pin in pins)}.")
         again = run(pins)
+        runs.compared.explained = pinning.agreeing(again.compared)
         runs = again if pinning.shows_faults(again.compared, pins) else runs
     progress("judging the port")
     return runs

@@ -194,7 +194,7 @@ def test_a_right_function_does_not_vouch_for_a_call_with_other_arguments(compare
     files = {"half.m": "function y = half(x)\ny = x / 2;\nend"}
     start = f"def half(x):\n    return x / 2\n{ARRAY}s = x.std(ddof=1)\n"
     octave = SAMPLE + "s = std(x)\nh = half(pi)"
-    assert compare(octave, start, files).verdict == "equivalent"
+    assert compare(octave, start + "top = x.max() / 7", files).verdict == "equivalent"
     assert compare(octave, start + "other = half(3.14)", files).verdict == "partial"
 
 
@@ -252,6 +252,18 @@ def test_a_function_that_goes_on_from_its_optimiser(compare, penalty, verdict):
     python = "def errors(x):\n    best = {k: x.sum() / (4 + k) for k in (1, 2, 3)}\n"
     python += f"    return np.array([((x - t) ** 2).sum() + {penalty} for k, t in best.items()])\n{ARRAY}e = errors(x)"
     assert compare(SAMPLE + "e = errors(x)", python, files).verdict == verdict
+
+
+def test_another_optimum_that_does_as_well_excuses_what_follows_from_it(compare):
+    octave = SAMPLE + "s = std(x)\n[b, low] = fminsearch(@(c) (c(1) + c(2) - 3) ^ 2 + 1.2345, [0; 0]);\nq = 2 * b(1)"
+    python = f"from scipy.optimize import minimize\n{ARRAY}s = x.std(ddof=1)\n"
+    python += "res = minimize(lambda c: (c.sum() - 3) ** 2 + 1.2345, [40, 0])\nb, low = res.x, res.fun\n"
+    assert [compare(octave, f"{python}q = {k} * b[0]").verdict for k in (2, 3)] == ["equivalent", "unchecked"]
+
+
+def test_a_figure_that_fails_does_not_excuse_a_missing_result(compare):
+    python = f"import matplotlib.pyplot as plt\n{ARRAY}s = x.std(ddof=1)\nplt.plot(2 * plt.xlim())"
+    assert compare(SAMPLE + "s = std(x)\nr = norm(x)", python).verdict == "partial"
 
 
 def test_a_port_must_do_something_in_an_optimisers_place(compare):
