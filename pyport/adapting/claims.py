@@ -1,6 +1,7 @@
 """Which programs are worth watching, and which definitions have a claim to stand for a function."""
 
 import posixpath
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -78,6 +79,14 @@ def claims(code: Code, exercise: Exercise, function: Function, scenes: Mapping[D
         named = rank(exercise, function, [*live, definition.name])
         found.append(Claim(definition, own, named, is_variant, on_main_data or on_further_data))
     return found
+
+
+def meant(named: Sequence[Claim], code: Code) -> list[Claim]:
+    """f_old is no rival to f, and after `f = np.vectorize(f)` the f for single numbers is none either."""
+    if any(claim.rank in (names.EXACT, names.RESPELT) for claim in named):
+        named = [claim for claim in named if claim.rank != names.MISSPELT]
+    wrappers = {c.identity: c for c in named if re.search("vectorize|frompyfunc", code.line(c.definition.place))}
+    return [claim for claim in named if wrappers.get(claim.identity, claim) is claim]
 
 
 def latest(listed: Collection[Claim]) -> list[Claim]:

@@ -122,7 +122,10 @@ def as_seen(adapter: CallAdapter) -> Convention:
         if seen is None or not _is_array(adapter.function, slot) or not seen.array.ndim:
             return slot
         is_flat = seen.array.ndim == 1 and _has_vectors(adapter.function, slot)
-        return replace(slot, shape="flat" if is_flat else "own", holder=seen.holder)
+        ours = _values(adapter.function, slot)[0]
+        is_turned = seen.array.ndim == 2 == ours.ndim and 1 in (seen.array.shape[0], ours.shape[0])
+        is_turned &= adapter.function.meaning is not None and seen.array.shape == ours.shape[::-1]
+        return replace(slot, shape="flat" if is_flat else "turned" if is_turned else "own", holder=seen.holder)
 
     return tuple(map(form, usual(adapter)[0]))
 

@@ -51,8 +51,7 @@ class _Gathering:
         free = {definition: scenes for definition, scenes in self.scenes.items() if definition not in taken}
         every = claims.claims(self.code, self.exercise, function, free)
         named = [claim for claim in every if claim.rank is not None]
-        if function.meaning and any(claim.rank in (names.EXACT, names.RESPELT) for claim in named):
-            named = [claim for claim in named if claim.rank != names.MISSPELT]  # f_old is no rival to f
+        named = claims.meant(named, self.code) if function.meaning else named
         is_alone = len(self.exercise.functions) == len(every) == 1
         if is_alone and len(every[0].definition.parameters) == len(function.parameters):
             named = every

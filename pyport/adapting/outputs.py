@@ -78,9 +78,15 @@ def choose(
     if exact:
         # A port may give more than the one output that is asked for.
         items, expected = [spot for spot in found if spot[0] == "returned" and spot[1:]], case.expected[0]
-        gives_more = len(own) == 1 and items and len(adapter.block.facts.result_lines) > 2
+        is_several = len(adapter.block.facts.result_lines) > 2 or not isinstance(found.get(WHOLE), np.ndarray)
+        gives_more = len(own) == 1 and items and is_several
         if gives_more and isinstance(expected, np.ndarray) and not agrees(found.get(WHOLE), expected):
             return (Pick((min(items, key=lambda spot: comparison.aligned(found[spot], expected) is None),)),)
+        # Or a second set of outputs, such as those with a penalty after those without.
+        for start in range(len(items) - len(own), 0, -1) if len(own) > 1 else ():
+            pairs = list(zip((found[spot] for spot in items[start:]), case.expected, strict=False))
+            if agrees(*pairs[0]) and all(np.size(_or_nothing(a)) == np.size(_or_nothing(b)) for a, b in pairs):
+                return tuple(Pick((spot,)) for spot in items[start : start + len(own)])
         return tuple(pick if pick.spots[0] in found else None for pick in own)
     picks: list[Pick | None] = [None] * len(own)
     offers = [{pick: taken(pick, found) for pick in _offers(adapter, k, case, found)} for k in range(len(own))]

@@ -125,7 +125,7 @@ def _matched(function: Function, wanted: Sequence[Portion], theirs: Collection[s
 
 def _derived(function: Function, spare: Mapping[str, Spot]) -> dict[str, Slot | Setting]:
     """Further parameters whose values follow: the number of examples, or a record to add to."""
-    table = position(function, Kind.TABLE)
+    table = position(function, Kind.TABLE if Kind.TABLE in kinds(function) else Kind.MATRIX)
     records = [output for output, part in zip(function.outputs, function.parts, strict=True) if part.minor]
     found: dict[str, Slot | Setting] = {}
     for name, spot in spare.items():

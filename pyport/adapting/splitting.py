@@ -96,7 +96,10 @@ def _fits(trial: Trial, k: int) -> bool:
 def _ways(subject: Subject, first: CallAdapter, scene: Scene) -> Iterator[CallAdapter]:
     """It is given the same portions as the first function, in the same forms or in the usual ones."""
     theirs = {slot.portion.argument: slot for slot in first.slots if slot.portion.covers}
-    for way in signatures.bindings(subject.function, scene, {}, [])[:2]:
+    ways = signatures.bindings(subject.function, scene, {}, [])[:2]
+    if ways and scene.definition.parameters == first.block.parameters:  # in whatever order the first takes them
+        yield replace(ways[0], slots=tuple(replace(s, as_seen=False) for s in first.slots if s.is_parameter))
+    for way in ways:
         if not way.unreached and all(slot.portion.argument in theirs and slot.portion.covers for slot in way.slots):
             same = tuple(replace(theirs[slot.portion.argument], spot=slot.spot, as_seen=False) for slot in way.slots)
             usual = (

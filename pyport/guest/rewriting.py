@@ -177,6 +177,9 @@ class Rewriter:
         elif isinstance(node, ast.Lambda) and [each.arg for each in node.args.args[:1]] == [UNPACKED]:
             del node.args.args[0]
             return _hook(node, "unpacking", node)
+        elif isinstance(node, ast.Call) and len(node.args) == 1 and getattr(node.func, "attr", "") == "reshape":
+            node.args += [each.value for each in node.keywords if each.arg == "newshape"]  # its name before NumPy 2.1
+            node.keywords = [each for each in node.keywords if each.arg != "newshape"]
         elif isinstance(node, ast.comprehension):
             node.iter = _hook(node.iter, "loop", None, node.iter)
         return node

@@ -24,13 +24,13 @@ def blanks(evidence: Evidence, code: Code, idle: bool) -> list[Definition]:
     if _is_blank(block, trial, code, idle):
         return [block]
     helpers = (each for each in evidence.helpers if isinstance(each, Definition) and _has_a_gap(each, code))
-    return [each for each in helpers if _gives_its_placeholder(each, 0, code)]
+    return [each for each in helpers if _gives_its_placeholder(each, 0, code) or not each.facts.computes]
 
 
 def _is_blank(block: Definition, trial: Trial | None, code: Code, idle: bool) -> bool:
     """It does no work and calls nothing that could; or its outputs are still what they were set to."""
-    if idle and not block.facts.computes:
-        return block.facts.called <= {*_PREPARING.split(), *_variables(block, code)}
+    if idle and not block.facts.computes and block.facts.called <= {*_PREPARING.split(), *_variables(block, code)}:
+        return True
     if trial is None or trial.failure():
         return idle and _has_a_gap(block, code)
     wrong = [k for k, ok in enumerate(trial.right()) if not ok]
@@ -40,10 +40,10 @@ def _is_blank(block: Definition, trial: Trial | None, code: Code, idle: bool) ->
 
 
 def _is_uniform(value: object) -> bool:
-    """Zeros are ones by the time that they have been read as positions."""
-    return value is None or (
-        isinstance(value, np.ndarray) and (not value.any() or (value.size > 1 and (value == 1).all()))
-    )
+    """Zeros may have been moved by one, to count from there."""
+    if not isinstance(value, np.ndarray):
+        return value is None
+    return not value.any() or (value.size > 1 and value.min() == value.max() and value.min() in (1, 2))
 
 
 def _has_a_gap(block: Definition, code: Code) -> bool:

@@ -198,11 +198,43 @@ def test_a_template_is_known_by_its_gap_and_spoils_its_caller(compare):
         ("r = x / 7", "x", "1.5", "x, scale", "return x / scale['by']", "f(2, {'by': 7})"),
         ("r = x * ones(k, 1)", "x, k", "[1.5 2 4; 3 1 2], 3", "x", "return x.sum(axis=1)", ""),
         ("r = -x", "x", "[true false]", "x", "return -x", ""),
+        ("r = sum(x(:)) / rows(x)", "x", A, "x, m", "return x.sum() / m", ""),
+        (f"r = {A} * x", "x", "[1; 2; 4]", "x", "return M * x.T", f"M = np.matrix('{A}')\nf(np.matrix([1, 0, 2]))"),
     ],
-    ids=["the original's constant", "the author's own value", "a size left out", "truth values as numbers"],
+    ids=[
+        "the original's constant",
+        "the author's own value",
+        "a size left out",
+        "truth values as numbers",
+        "the number of rows",
+        "a row, as its author calls it",
+    ],
 )
 def test_other_parameters(compare, octave, parameters, call, theirs, python, more):
     assert compare(octave, python, call, parameters=parameters, theirs=theirs, more=more).verdict == "equivalent"
+
+
+def test_more_outputs_than_were_asked_for(compare):
+    octave = "J = x' * x + 1; grad = 2 * x + 1"
+    ports = (f"return (x**2).sum(), 2 * x, (x**2).sum() + 1, {k} * x + 1" for k in (2, 3))
+    assert [compare(octave, port, "[1; 2]", outputs="J, grad").verdict for port in ports] == ["equivalent", "wrong"]
+    assert compare("r = 2 * x", "return (lambda: (2 * x, 7, {'why': 'done'}))()", "[1 2]").verdict == "equivalent"
+
+
+def test_a_second_function_takes_its_arguments_as_the_first_does(compare):
+    options = {"parameters": "n_rows, n_cols", "theirs": "nc, nr", "outputs": "J, grad"}
+    more = "def gradient(nc, nr):\n    return nr**nc\n"
+    octave = "J = n_rows / n_cols; grad = n_rows ^ n_cols"
+    assert compare(octave, "return nr / nc", "2, 3", more=more, **options).verdict == "equivalent"
+
+
+def test_a_function_that_is_vectorised_under_its_own_name(compare):
+    more = "f = np.vectorize(f)\nf([1.0, 2])"
+    assert compare("r = abs(x)", "return x if x > 0 else -x", "[1.5 -2]", more=more).passed
+
+
+def test_the_older_keyword_of_reshape(compare):
+    assert compare("r = reshape(x, 2, 2)", "return np.reshape(x, newshape=(2, 2), order='F')", "1:4").passed
 
 
 def test_a_count_that_is_a_size_by_chance_cannot_be_left_out(compare):
