@@ -1,6 +1,5 @@
 """From a user's options to an exercise with Octave's answers in it."""
 
-import contextlib
 import os
 import warnings
 from collections.abc import Callable, Mapping
@@ -14,7 +13,6 @@ from pyport.bridge.locate import require_octave
 from pyport.errors import PyportError, PyportWarning
 from pyport.exercise import answers
 from pyport.exercise.model import Exercise, Function
-from pyport.resources import cache_folder
 from pyport.sandbox.host import Sandbox, Settings, run_own_code
 
 _NOT_REDRAWN = "--seed has nothing to redraw."
@@ -123,16 +121,13 @@ def _answered(exercise: Exercise, sandbox: Sandbox, progress: Callable[[str], ob
     if exercise.answers_file:
         state = "are stale, since the exercise has changed" if exercise.answers_file.exists() else "are missing"
         need = f"The answers in {exercise.answers_file} {state}; `pyport record` makes them, with Octave."
-    cached = cache_folder() / "answers" / f"{answers.key(exercise)}.json"
+    cached = answers.in_cache(answers.key(exercise))
     if (sandbox.confines_octave or not answers.reaches_out(exercise)) and (known := answers.load(exercise, cached)):
         cache.mark_used(cached)
         return known
     require_octave(need)
     from pyport.running import reference
 
-    replies = answers.ask(exercise, partial(reference.replies, sandbox))
-    live = answers.answered(exercise, replies, "live")
-    with contextlib.suppress(OSError):  # a read-only home costs only time
-        answers.save(exercise, replies, cached)
+    live = answers.live(exercise, partial(reference.replies, sandbox))
     cache.prune()
     return live

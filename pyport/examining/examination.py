@@ -11,11 +11,11 @@ from typing import Any
 from pyport.bridge import mfile, protocol
 from pyport.errors import OutOfTime, PyportError
 from pyport.examining import storing, thresholds
-from pyport.examining.inquiry import Inquiry, meaning_of
+from pyport.examining.inquiry import Inquiry
+from pyport.examining.meanings import meaning_of
 from pyport.exercise import answers, probing
 from pyport.exercise.model import Exercise, Function, handle_texts
 from pyport.files import write_atomically
-from pyport.resources import cache_folder
 
 FILE = "examined.json"  # beside the recorded answers
 _FORMAT = 1
@@ -30,7 +30,7 @@ def examined(exercise: Exercise, engine: answers.Engine | None) -> Exercise:
     """
     exercise = replace(exercise, functions=tuple(_with_handles(exercise, each) for each in exercise.functions))
     key = _key(exercise)
-    cached = cache_folder() / "answers" / f"{key}-{_EDITION}.json"
+    cached = answers.in_cache(f"{key}-{_EDITION}")
     for file in (exercise.answers_file.with_name(FILE), cached) if exercise.answers_file else (cached,):
         if known := _load(exercise, key, file):
             return known

@@ -1,7 +1,7 @@
 """What is asked of Octave about one function, and what the replies show."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -11,43 +11,21 @@ from pyport.bridge import mfile
 from pyport.examining import inputs, properties, thresholds
 from pyport.examining.coverage import Coverage
 from pyport.examining.flow import Flows
+from pyport.examining.meanings import keeps_state, meaning_of, shown
+from pyport.examining.question import Question
 from pyport.exercise import probing
 from pyport.exercise.model import Exercise, Function, Varied
-from pyport.exercise.probing import Mode, Run
+from pyport.exercise.probing import Mode
 from pyport.locating.fresh import is_usual
 from pyport.result import Place
-from pyport.values import comparison, restating
+from pyport.values import comparison
 from pyport.values.cases import Case, Role
-from pyport.values.meaning import Axis, Meaning, Probed
-from pyport.values.tolerance import Tolerance
+from pyport.values.meaning import Meaning
 
 _MOST_VARIED_CASES, _MOST_NEAR, _MOST_NEAR_WITH_OPTIMISER, _MOST_FAR = 3, 16, 3, 48
 _MOST_THRESHOLDS = 6
 _MOST_PROBED_NUMBERS = 50_000  # in a case whose optimisers are run again, or whose lines are watched
 _SMALL = 1e-3  # an output below this may be nothing but rounding error
-
-
-@dataclass
-class Question:
-    """The runs of the original on one input."""
-
-    given: Case  # or the one that it is made from
-    arguments: tuple[Any, ...]
-    modes: Sequence[Mode]
-    is_traced: bool
-    is_far: bool = False
-    limits: Sequence[Mode] = ()  # the thresholds on which it may lie
-    start: "Question | None" = None  # the input from which it was brought there
-    runs: dict[Mode, Run] = field(default_factory=dict)  # those in which the original did not fail
-    missed: set[Place] | None = None
-
-    def outputs(self, mode: Mode) -> tuple[Any, ...]:
-        return self.runs[mode].outputs if mode in self.runs else ()
-
-    @property
-    def probed(self) -> Probed:
-        rivals = (self.outputs("further"), self.outputs("elsewhere"))
-        return Probed(self.runs["plain"].blocks if "plain" in self.runs else {}, rivals if all(rivals) else ())
 
 
 class Inquiry:
@@ -112,14 +90,6 @@ class Inquiry:
                 # Nothing is computed before the comparison, so rounding has no say.
                 yield Question(case, exact, ["plain", each.mode], False, limits=[each.mode], start=start)
 
-    def _lies_on_a_limit(self, question: Question) -> bool:
-        """Whether its answer changes as a limit moves by the last digit, and that of the input before it does not."""
-        start = question.start
-        return start is not None and any(
-            question.outputs(mode) and not self._keeps(question, mode) and self._keeps(start, mode)
-            for mode in question.limits
-        )
-
     def code(self, question: Question) -> str:
         requests = [probing.request(self.function, mode) for mode in question.modes]
         if question.is_traced:
@@ -139,7 +109,7 @@ class Inquiry:
         function, missed = self.function, self._missed_by(self.given)
         kept, deciding = [], list(self.given)
         for question in self.varied:
-            if question.limits and not self._lies_on_a_limit(question):
+            if question.limits and not question.lies_on_a_limit(self.tolerance):
                 continue
             reaches = question.missed is not None and bool(missed - question.missed)
             if (varied := self._varied(question, reaches)) and (reaches or not question.is_far):
@@ -150,7 +120,7 @@ class Inquiry:
         return replace(
             function,
             cases=tuple(replace(case, probed=probed.get(case, case.probed)) for case in function.cases),
-            meaning=self._shown(meaning_of(function, self.sources, missed)),
+            meaning=shown(meaning_of(function, self.sources, missed), self.given, self.optimises, self.tolerance),
             varied=tuple(kept),
             never_ran=tuple(sorted(idle - self._refusing_lines(idle), key=lambda p: (p.file, p.line))),
         )
@@ -201,83 +171,7 @@ class Inquiry:
     def _is_stable(self, question: Question) -> bool:
         if self.optimises:
             return bool(question.probed.rivals)  # they say how far each element can be trusted
-        return all(self._keeps(question, mode) for mode in question.modes if mode not in question.limits)
-
-    def _keeps(self, question: Question, mode: Mode) -> bool:
-        """Whether the run in this mode gives the plain one's outputs."""
-        plain, other = question.outputs("plain"), question.outputs(mode)
-        pairs = zip(other, plain, strict=False)
-        return len(other) == len(plain) > 0 and all(comparison.agrees(a, b, self.tolerance) for a, b in pairs)
-
-    def _shown(self, meaning: Meaning) -> Meaning:
-        """Add what the changed runs show."""
-        outputs = range(len(self.function.outputs))
-
-        def moves(k: int, mode: Mode, tolerance: Tolerance) -> bool:
-            runs = ((each.outputs(mode), each.given.expected) for each in self.given)
-            return any(new and not comparison.agrees(new[k], old[k], tolerance) for new, old in runs)
-
-        counts = [each.runs["plain"].decompositions for each in self.given if "plain" in each.runs]
-        diagonal = {k for k in outputs if any(counts) and any(restating.is_diagonal(c.expected[k]) for c in self.cases)}
-        optimised = {k for k in outputs if moves(k, "moved", Tolerance())}
-        if self.optimises and not any("moved" in each.runs for each in self.given):  # too large to run again
-            optimised = set(outputs)
-        return replace(
-            meaning,
-            diagonal_outputs=meaning.diagonal_outputs | diagonal,
-            free_signs={k: axis for k in outputs if (axis := self._free_axis(k))} | meaning.free_signs,
-            signs_are_tied=max(counts, default=0) == 1,
-            optimised=meaning.optimised | optimised,
-            rounding=frozenset(k for k in outputs if any(moves(k, m, Tolerance(1e-3, 0)) for m in ("up", "up all"))),
-        )
-
-    @property
-    def cases(self) -> list[Case]:
-        return [each.given for each in self.given]
-
-    def _free_axis(self, k: int) -> Axis | None:
-        """An output's signs are free if it changes sign with the vectors, and changes in no other way."""
-        found: list[Axis] = []
-        for each in self.given:
-            expected, flipped, first = each.given.expected[k], each.outputs("flipped"), each.outputs("first flipped")
-            if isinstance(expected, np.ndarray) and expected.dtype.kind in "fc" and expected.any():
-                if not (flipped and first and comparison.agrees(flipped[k], -expected, self.tolerance)):
-                    return None
-                axes: tuple[Axis, ...] = ("whole", "columns", "rows")
-                turned = ((axis, first[k] * restating.signs(first[k], expected, axis)) for axis in axes)
-                found += [axis for axis, value in turned if comparison.agrees(value, expected, self.tolerance)][:1]
-        # The first vector may be none of those in the output.
-        return next((axis for axis in found if axis != "whole"), "whole" if found else None)
-
-
-def keeps_state(names: set[str]) -> bool:
-    return bool(names & {"persistent", "global"})
-
-
-def meaning_of(function: Function, sources: dict[str, str], never_ran: Any = ()) -> Meaning:
-    """What exercise.toml says, with what the text of the original shows, where the values bear it out."""
-    stated, flow = function.meaning or Meaning(), Flows(sources, never_ran).of(function.name)
-    cases = function.cases_for(Role.SHORT, Role.FULL)
-
-    def are_positions(values: list[Any], least: int) -> bool:
-        values = [each for each in values if isinstance(each, np.ndarray) and each.size]
-        real = all(properties.is_real(each) and each.dtype.kind != "b" for each in values)
-        return real and all(properties.is_whole(each) and each.min() >= least for each in values) and bool(values)
-
-    def is_index(k: int) -> bool:
-        values = [case.arguments[k] for case in cases if k < len(case.arguments)]
-        return are_positions(values, 1) and (k not in flow.counts or any(np.size(each) > 1 for each in values))
-
-    outputs = {k for k in flow.index_outputs if k < len(function.outputs)}
-    return replace(
-        stated,
-        index_arguments=stated.index_arguments | set(filter(is_index, flow.index_arguments)),
-        index_outputs=stated.index_outputs | {k for k in outputs if are_positions([c.expected[k] for c in cases], 0)},
-        gets_ones=frozenset(flow.gets_ones),
-        handle_outputs=flow.handle_outputs,
-        constants=frozenset(flow.constants),
-        keeps_state=keeps_state(probing.names_in(sources)),
-    )
+        return all(question.keeps(mode, self.tolerance) for mode in question.modes if mode not in question.limits)
 
 
 def _largest(value: Any) -> float:

@@ -64,11 +64,24 @@ def ask(exercise: Exercise, engine: Engine) -> list[str]:
     return engine(exercise.sources, exercise.data, "\n".join(code))
 
 
+def in_cache(key: str) -> Path:
+    return cache_folder() / "answers" / f"{key}.json"
+
+
+def live(exercise: Exercise, engine: Engine) -> Exercise:
+    """With the engine's answers, which are kept in the cache."""
+    replies = ask(exercise, engine)
+    found = answered(exercise, replies, "live")
+    with contextlib.suppress(OSError):  # a read-only home costs only time
+        save(exercise, replies, in_cache(key(exercise)))
+    return found
+
+
 def remembered(engine: Engine, sources: Mapping[str, str], data: Mapping[str, bytes], code: str) -> list[str]:
     """An engine's replies, from the cache if it has been asked the same before."""
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in data.items()}
     basis = json.dumps([dict(sources), digests, code], sort_keys=True)
-    file = cache_folder() / "answers" / f"{hashlib.sha256(basis.encode()).hexdigest()}.json"
+    file = in_cache(hashlib.sha256(basis.encode()).hexdigest())
     with contextlib.suppress(OSError, ValueError):
         return list(json.loads(file.read_bytes()))
     replies = engine(sources, data, code)

@@ -4,7 +4,6 @@ On each side, the statements that lead to the value are put into a function that
 """
 
 import ast
-import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -15,7 +14,6 @@ from pyport.exercise.model import Absence, Exercise, Function, Part
 from pyport.handin.files import HandIn
 from pyport.handin.python import PythonCode
 from pyport.locating.cause import SYMPTOMS
-from pyport.resources import cache_folder
 from pyport.result import Change, Finding, Place, Result
 from pyport.scripts import likeness
 from pyport.scripts.flow import Statement, Value
@@ -97,13 +95,7 @@ def _original(exercise: Exercise, name: str, values: Sequence[Value]) -> Exercis
 
 
 def _answered(exercise: Exercise, engine: answers.Engine) -> Exercise:
-    cached = cache_folder() / "answers" / f"{answers.key(exercise)}.json"
-    if known := answers.load(exercise, cached):
-        return known
-    replies = answers.ask(exercise, engine)
-    with contextlib.suppress(OSError):  # a read-only home costs only time
-        answers.save(exercise, replies, cached)
-    return answers.answered(exercise, replies, "live")
+    return answers.load(exercise, answers.in_cache(answers.key(exercise))) or answers.live(exercise, engine)
 
 
 class _Port:
