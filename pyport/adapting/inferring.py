@@ -1,5 +1,6 @@
 """Find a way to call a definition from its signature, where the program's own calls do not show one."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -114,11 +115,17 @@ def needs_other_call(subject: Subject, trial: Trial) -> bool:
     if calls := [scene for scene in subject.scenes if scene.caller and not scene.spoilt_arguments]:
         as_it_was = CallAdapter(subject.function, (), calls[0])
         return not trial.seen() and as_it_was.run(bench.session, trial.cases[:1], bench.limits)[0].failure is None
+    holders = (seen.holder for scene in subject.scenes if scene.caller for seen in scene.values.values())
+    if subject.function.meaning and "pandas" in holders and not trial.seen():
+        return True  # it may go by labels that only the author's own tables have
     # The call may have been lost with a statement that failed here, and with it the sight of its containers.
     name = subject.definition.name
     is_lost = any(f.cause != "undefined" or name in bench.code.line(f.frames[0]) for f in failures if f.frames)
+    # Or it may stand in a file beside this one, which is not run.
+    beside = (text for (file, _), text in bench.code.texts.items() if file in bench.code.neighbours)
+    is_lost |= any(name in text and re.search(r"\.(as)?mat(rix)?\(", text) for text in beside)
     if not is_lost or bench.code.language == "octave" or not (ways := bindings(subject)):
         return False
     held = (slots for holder in ("matrix", "list") for slots in conventions.held_in(ways[0], holder))
     unseen = [bench.trial(replace(ways[0], slots=slots), is_usual=False) for slots in held]
-    return bool(unseen) and subject.best([unseen]).mainly_right()
+    return bool(unseen) and replace(subject, tried=[]).best([unseen]).mainly_right()

@@ -6,16 +6,15 @@ from itertools import combinations, islice, permutations, product
 
 import numpy as np
 
-from pyport.adapting import conventions, inferring, names, ranking, readings, signatures, splitting
+from pyport.adapting import conventions, inferring, names, ranking, readings, spare, splitting
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.portions import Cut, Kind, Slot, kinds
 from pyport.adapting.search import Subject
 from pyport.adapting.trial import Trial
 from pyport.exercise.model import Function
-from pyport.running.model import Setting
 from pyport.values.cases import Case, Role
 
-_MOST_CHANGES, _MOST_BINDINGS, _MOST_ORDERS, _MOST_MIXED, _MOST_CONSTANTS = 12, 3, 24, 24, 6
+_MOST_CHANGES, _MOST_BINDINGS, _MOST_ORDERS, _MOST_MIXED = 12, 3, 24, 24
 Change = dict[int, Cut]  # by argument
 
 
@@ -59,7 +58,7 @@ def _stages(subject: Subject, trial: Trial, again: bool) -> Iterator[tuple[list[
             yield _in_forms(way, change, conventions.usual(way)), True
     if not subject.by_name:
         return
-    for way in _with_spare_values(subject, ways[0]):
+    for way in spare.filled(subject, ways[0]):
         yield [each for change in [{}, *changes[:2]] for each in _in_forms(way, change, conventions.usual(way))], True
     for change in changes[:4]:
         yield _in_forms(ways[0], change, conventions.mixed(ways[0])[:_MOST_MIXED]), False
@@ -67,19 +66,6 @@ def _stages(subject: Subject, trial: Trial, again: bool) -> Iterator[tuple[list[
         for change in [{}, *changes[:2]]:
             yield _in_forms(ways[0], change, list(_with_rows(ways[0]))), False
         yield [each for way in _reordered(ways[0]) for each in _in_forms(way, {}, conventions.usual(way))], False
-
-
-def _with_spare_values(subject: Subject, way: CallAdapter) -> Iterator[CallAdapter]:
-    """A port may take as a parameter what the original sets for itself: the author's own value, or that constant."""
-    spare = [each for each in way.fixed if each.value is signatures.NO_EFFECT]
-    others = tuple(each for each in way.fixed if each.value is not signatures.NO_EFFECT)
-    if not (spare and subject.function.meaning):
-        return
-    for scene in [scene for scene in subject.scenes if scene.caller][:1]:
-        yield replace(way, scene=scene, fixed=others)
-    for numbers in islice(permutations(sorted(subject.function.meaning.constants), len(spare)), _MOST_CONSTANTS):
-        given = (Setting(each.spot, np.array(number), "whole") for each, number in zip(spare, numbers, strict=True))
-        yield replace(way, fixed=(*others, *given))
 
 
 def _has_numbers(trial: Trial) -> bool:

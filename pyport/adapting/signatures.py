@@ -145,6 +145,11 @@ def _row_counts(function: Function, variables: Mapping[Spot, Seen], taken: set[S
     numbers = {
         spot: seen.array.item() for spot, seen in variables.items() if spot[0] == "global" and not seen.array.ndim
     }
+    if function.meaning:  # its author's data need not be that of the calls
+        counts |= {
+            len(seen.array) for spot, seen in variables.items() if spot[0] == "argument" and seen.array.ndim == 2
+        }
+        numbers = {spot: number for spot, number in numbers.items() if names.counts_rows(str(spot[1]))}
     spots = (spot for spot, number in numbers.items() if number in counts and spot not in taken)
     return [Slot(spot, Portion(table, "rows"), as_seen=True) for spot in spots]
 

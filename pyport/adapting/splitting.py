@@ -97,8 +97,13 @@ def _ways(subject: Subject, first: CallAdapter, scene: Scene) -> Iterator[CallAd
     """It is given the same portions as the first function, in the same forms or in the usual ones."""
     theirs = {slot.portion.argument: slot for slot in first.slots if slot.portion.covers}
     ways = signatures.bindings(subject.function, scene, {}, [])[:2]
+    rows = tuple(
+        replace(s, as_seen=False, holder="whole")
+        for s in first.slots
+        if s.spot[0] == "global" and s.portion.cut == "rows"
+    )
     if ways and scene.definition.parameters == first.block.parameters:  # in whatever order the first takes them
-        yield replace(ways[0], slots=tuple(replace(s, as_seen=False) for s in first.slots if s.is_parameter))
+        yield replace(ways[0], slots=(*(replace(s, as_seen=False) for s in first.slots if s.is_parameter), *rows))
     for way in ways:
         if not way.unreached and all(slot.portion.argument in theirs and slot.portion.covers for slot in way.slots):
             same = tuple(replace(theirs[slot.portion.argument], spot=slot.spot, as_seen=False) for slot in way.slots)
@@ -106,4 +111,4 @@ def _ways(subject: Subject, first: CallAdapter, scene: Scene) -> Iterator[CallAd
                 tuple(replace(slot, portion=like.portion) for slot, like in zip(slots, same, strict=True))
                 for slots in conventions.usual(way)
             )
-            yield from (replace(way, slots=slots) for slots in dict.fromkeys([same, *usual]))
+            yield from (replace(way, slots=(*slots, *rows)) for slots in dict.fromkeys([same, *usual]))

@@ -198,6 +198,7 @@ def test_a_template_is_known_by_its_gap_and_spoils_its_caller(compare):
         ("r = x / 7", "x", "1.5", "x, scale", "return x / scale['by']", "f(2, {'by': 7})"),
         ("r = x * ones(k, 1)", "x, k", "[1.5 2 4; 3 1 2], 3", "x", "return x.sum(axis=1)", ""),
         ("r = -x", "x", "[true false]", "x", "return -x", ""),
+        ("n = 7; r = x / n", "x", "1.5", "x, words", "return x / len(words)", ""),
         ("r = sum(x(:)) / rows(x)", "x", A, "x, m", "return x.sum() / m", ""),
         (f"r = {A} * x", "x", "[1; 2; 4]", "x", "return M * x.T", f"M = np.matrix('{A}')\nf(np.matrix([1, 0, 2]))"),
     ],
@@ -206,12 +207,35 @@ def test_a_template_is_known_by_its_gap_and_spoils_its_caller(compare):
         "the author's own value",
         "a size left out",
         "truth values as numbers",
+        "something to count",
         "the number of rows",
         "a row, as its author calls it",
     ],
 )
 def test_other_parameters(compare, octave, parameters, call, theirs, python, more):
     assert compare(octave, python, call, parameters=parameters, theirs=theirs, more=more).verdict == "equivalent"
+
+
+TABLE = "[ones(10, 1), sqrt(1:10)'], cos(1:10)'"
+
+
+def test_a_parameter_named_after_the_originals_helper_gets_it(compare):
+    files = {"gap.m": "function d = gap(X, y)\nd = X(:, 2) - y;\nend"}
+    options = {"parameters": "X, y", "theirs": "gap, X, y", "files": files, "more": "def other(a):\n    return a"}
+    ports = ("return gap(X, y).sum()", "return gap(X, y).max()")
+    assert [compare("r = sum(gap(X, y))", port, TABLE, **options).passed for port in ports] == [True, False]
+
+
+def test_a_number_of_rows_at_the_top_level_follows_the_call(compare):
+    more = "m = 3\ndef gradient(X, y):\n    return X.T @ y / m\nf(np.ones((3, 20)), np.ones(3))"
+    options = {"parameters": "X, y", "outputs": "J, grad", "more": more}
+    assert compare("J = sum(y) / rows(X); grad = X' * y / rows(X)", "return y.sum() / m", TABLE, **options).passed
+
+
+def test_a_caller_beside_it_may_pass_np_matrix(compare):
+    files = {"main.py": "import numpy as np\nfrom f import f\nf(np.matrix([[1, 2, 3]]))"}
+    assert compare("r = x * x'", "return x * x.T", A).verdict == "wrong"
+    assert compare("r = x * x'", "return x * x.T", A, files=files).verdict == "unchecked"
 
 
 def test_more_outputs_than_were_asked_for(compare):
