@@ -70,6 +70,8 @@ class LineMatcher:
         for other in [twin] if twin else [each for each in alike if _label(value) and _is_as_long(each, value)]:
             if (remark := self._remark(value, other)) is not None:
                 return Match(value, other, True, remark)
+        if value.is_log and all(number.value % 1 == 0 for number in _numbers(value)):
+            return Match(value)  # it only counts the steps
         if twin or value.is_log:
             return Match(value, twin)
         printer = self._printer(value, _numbers(value))
@@ -79,7 +81,7 @@ class LineMatcher:
         """How two lines agree, number by number; None if they do not."""
         rtol, floor, remarks = tolerance_for(value, self.tolerance).rtol, rounding_floor(value), set()
         names = {name for action in value.actions for name in action.reads}
-        has_position = bool(names & {*self.positions, *value.statement.counters})
+        has_position = value.is_log or bool(names & {*self.positions, *value.statement.counters})
         for theirs, ours in zip(_numbers(value), _numbers(other), strict=True):
             if theirs.covers(ours.value, ours.slack * (ours.digits > 1 or "." in ours.text), rtol):
                 continue

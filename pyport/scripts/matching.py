@@ -85,15 +85,8 @@ class Matcher:
         respelt = [value for value in others if plain(value.name) == plain(name)]
         words = name.lower().split("_")  # X_poly_val may have become Xval_poly
         orders = {"".join(each) for each in permutations(words)} if len(words) <= _MOST_WORDS else ()
-        return (
-            exact
-            or respelt
-            or [
-                value
-                for value in others
-                if plain(value.name) in orders and value.name.isidentifier() and len(name) > _MOST_WORDS
-            ]
-        )
+        reordered = [value for value in others if plain(value.name) in orders] if len(name) > _MOST_WORDS else []
+        return exact or respelt or reordered
 
     def _swapped(self, histories: dict[str, list[Value]]) -> set[Value]:
         """Two variables that hold each other's values have not been found under other names."""
@@ -162,7 +155,12 @@ class Matcher:
             else:
                 pairs = [*zip(left, right, strict=True)] if len(left) == len(right) else []
             for value, other in pairs:
-                self.matches[value].port = other
+                if value.name.lower() == other.name.lower() or _size(value) == _size(other):  # or it is another thing
+                    self.matches[value].port = other
+
+
+def _size(value: Value) -> int:
+    return likeness.size(value.numbers) if value.numbers else 0
 
 
 def _finished(history: Sequence[Value]) -> list[Value]:

@@ -31,18 +31,18 @@ class Runs(NamedTuple):
 
 
 def with_one_program(code: Code, exercise: Exercise) -> Code:
-    """Of several, the one with the script's name, or else its data, or else most of its words."""
+    """Of several, the one with the script's name, or else its data, first things first, or else most of its words."""
     script = exercise.script
     assert script
 
     def words(text: str) -> set[str]:
         return set(map(names.plain, re.findall(r"\w+", text)))
 
-    def standing(program: str) -> tuple[bool, bool, int]:
+    def standing(program: str) -> tuple[bool, list[bool], int]:
         stem = posixpath.splitext(posixpath.basename(program))[0]
         own = "\n".join(text for (file, _), text in code.texts.items() if file == program)
         has_its_name = names.plain(stem) == names.plain(script.file.removesuffix(".m"))
-        reads_its_data = any(posixpath.splitext(posixpath.basename(name))[0] in own for name in exercise.data)
+        reads_its_data = [posixpath.splitext(posixpath.basename(name))[0] in own for name in exercise.data]
         return has_its_name, reads_its_data, len(words(own) & words(script.source))
 
     chosen = max(code.programs, key=standing, default=None)

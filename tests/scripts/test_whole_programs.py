@@ -90,6 +90,11 @@ WRONG = {
         "x = 1\nv = 0\nfor k in range(8):\n    v = v - 0.1 * x\n    x = x + 0.1 * v",
         4,
     ),
+    "under a name with its words in another order": (
+        SAMPLE + "s = std(x)\nx_norm_val = x / s;",
+        ARRAY + "s = x.std(ddof=1)\nxval_norm = x / x.std()",
+        4,
+    ),
     "a crash": (SAMPLE + "s = x(4) / 3", ARRAY + "s = x[4] / 3", 3),
     "one element of a large array": (
         "A = sin((1:300)' * (1:100));\nB = A + 1;",
@@ -139,6 +144,14 @@ RIGHT = {
     "a loop's scratch values, and its count from 0": (
         "x = 1;\nn = 1;\nwhile n <= 4\n  new = cos(x);\n  x = new;\n  n = n + 1;\nend\nx",
         "x = 1\nn = 0\nwhile n < 4:\n    new = np.cos(x)\n    x, new = new, x\n    n += 1\nprint(x)",
+    ),
+    "a function that counts its steps aloud from 0": (
+        SAMPLE + "s = spread(x)\nfunction s = spread(x)\nfor k = 1:2, printf('step %d\\n', k); end\ns = std(x);\nend",
+        f"def spread(x):\n    for k in range(2):\n        print('step', k)\n    return x.std(ddof=1)\n{ARRAY}s = spread(x)",
+    ),
+    "another thing under a like name": (
+        SAMPLE + "s = std(x)\nstep = x / 7;",
+        ARRAY + "s = x.std(ddof=1)\n_step = np.arange(9) / 7",
     ),
     "another optimiser": (
         SAMPLE + "s = std(x)\nbest = fminsearch(@(c) sum(abs(x - c) .^ 1.5), 0)",
