@@ -36,6 +36,19 @@ def no_wasm(monkeypatch, tmp_path_factory):
 
 
 @pytest.fixture
+def unlocated(monkeypatch):
+    """For a test of verdicts alone. The search for the faulty line changes none, and takes much of the time."""
+    monkeypatch.setattr("pyport.judging._located", lambda result, *_, **__: (result, {}))
+    monkeypatch.setattr("pyport.scripts.narrowing.narrowed", lambda told, *_: told)
+
+
+@pytest.fixture
+def unvaried(monkeypatch):
+    """For a test in which the given calls decide, so that Octave need not start again for others."""
+    monkeypatch.setattr("pyport.examining.inquiry.Inquiry._variations", lambda _: ())
+
+
+@pytest.fixture
 def cities():
     """X and y of ex1data1."""
     data = np.loadtxt(ROOT / "data/ex1data1.txt", delimiter=",")

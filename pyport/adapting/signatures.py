@@ -49,7 +49,7 @@ def _bindings(
     )
     by_name = _matched(function, wanted, [p.name for p in parameters if p.name not in called])
     spare = [p for p in parameters if p.name not in by_name.values() and p.name not in called]
-    derived = _derived(function, {p.name: spots[p] for p in spare if not p.optional})
+    derived = _derived(function, {p.name: spots[p] for p in spare if not p.optional}, len(parameters) > len(wanted))
     required = [p.name for p in spare if not p.optional and p.name not in derived]
     optional = [p.name for p in spare if p.optional and not p.keyword_only]
     open_ = [portion for portion in wanted if portion not in by_name]
@@ -123,9 +123,9 @@ def _matched(function: Function, wanted: Sequence[Portion], theirs: Collection[s
     return found
 
 
-def _derived(function: Function, spare: Mapping[str, Spot]) -> dict[str, Slot | Setting]:
+def _derived(function: Function, spare: Mapping[str, Spot], has_more: bool) -> dict[str, Slot | Setting]:
     """Further parameters whose values follow: the number of examples, or a record to add to."""
-    table = position(function, Kind.TABLE if Kind.TABLE in kinds(function) else Kind.MATRIX)
+    table = position(function, Kind.MATRIX if has_more and Kind.TABLE not in kinds(function) else Kind.TABLE)
     records = [output for output, part in zip(function.outputs, function.parts, strict=True) if part.minor]
     found: dict[str, Slot | Setting] = {}
     for name, spot in spare.items():

@@ -77,7 +77,7 @@ def test_every_kind_of_value(compare, octave, python, calls):
         ("r = 'a'", "return 'b'", "1", "differs"),
     ],
 )
-def test_diagnoses(compare, octave, python, call, code):
+def test_diagnoses(compare, unvaried, octave, python, call, code):
     result = compare(octave, python, call)
     assert (result.verdict, mistakes(result)) == ("wrong", [code])
 

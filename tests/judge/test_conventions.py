@@ -11,7 +11,7 @@ LINE = "[1 1; 1 2; 1 3; 1 5]"
 
 
 @pytest.fixture
-def compare(tmp_path):
+def compare(tmp_path, unlocated):
     def run(octave, python, *calls, parameters="x", outputs="r", theirs=None, more="", files=(), **options):
         original = f"function [{outputs}] = f({parameters})\n{octave};\nend\n"
         port = f"import numpy as np\ndef f({theirs or parameters}):\n    {python}\n{more}"

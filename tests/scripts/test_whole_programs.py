@@ -147,7 +147,8 @@ RIGHT = {
     ),
     "a function that counts its steps aloud from 0": (
         SAMPLE + "s = spread(x)\nfunction s = spread(x)\nfor k = 1:2, printf('step %d\\n', k); end\ns = std(x);\nend",
-        f"def spread(x):\n    for k in range(2):\n        print('step', k)\n    return x.std(ddof=1)\n{ARRAY}s = spread(x)",
+        f"def spread(x):\n    for k in range(2):\n        print('step', k)\n    return x.std(ddof=1)\n"
+        f"{ARRAY}s = spread(x)",
     ),
     "another thing under a like name": (
         SAMPLE + "s = std(x)\nstep = x / 7;",
@@ -194,7 +195,7 @@ def test_without_anything_of_substance_it_is_unchecked(compare, octave, python):
     assert (result.verdict, first(result)[0]) == ("unchecked", "nothing-compared")
 
 
-def test_what_came_before_the_original_stopped_is_judged(compare):
+def test_what_came_before_the_original_stopped_is_judged(compare, unlocated):
     octave, files = SAMPLE + "s = std(x)\ny = broken(x);\nz = 2", {"broken.m": "function y = broken(x)\ny = x(9);\nend"}
     result = compare(octave, ARRAY + "s = x.std(ddof=1)\ns = 0", files)
     stop = next(each for each in result.findings if each.code == "original-stopped")
@@ -259,7 +260,7 @@ def test_what_follows_an_optimiser_is_judged_from_octaves_optimum(compare, rest,
 
 
 @pytest.mark.parametrize(("penalty", "verdict"), [("0", "equivalent"), ("k * t**2", "wrong")])
-def test_a_function_that_goes_on_from_its_optimiser(compare, penalty, verdict):
+def test_a_function_that_goes_on_from_its_optimiser(compare, unlocated, unvaried, penalty, verdict):
     errors = "function e = errors(x)\nfor k = 1:3\nt = fminsearch(@(t) sumsq(x - t) + k * t ^ 2, 0);\n"
     files = {"errors.m": errors + "e(k) = sumsq(x - t);\nend\nend"}
     python = "def errors(x):\n    best = {k: x.sum() / (4 + k) for k in (1, 2, 3)}\n"
@@ -283,7 +284,7 @@ def test_a_port_must_do_something_in_an_optimisers_place(compare):
     assert compare(FITTED, ARRAY + "s = x.std(ddof=1)").verdict == "partial"
 
 
-def test_a_first_row_that_is_taken_for_a_header_is_the_fault(compare):
+def test_a_first_row_that_is_taken_for_a_header_is_the_fault(compare, unlocated):
     python = "data = np.loadtxt('d.txt', skiprows=1)\nprint(data.std(ddof=1))\nprint(data.min() / 7)"
     result = compare("data = load('d.txt');\ns = std(data)\nlow = min(data) / 7", python, {"d.txt": "3\n1\n4\n9"})
     assert (result.verdict, first(result)[1]) == ("wrong", 2)
@@ -336,7 +337,7 @@ SOURCES = {
 
 @pytest.mark.parametrize("source", SOURCES)
 @pytest.mark.parametrize(("ddof", "passed"), [(1, True), (0, False)])
-def test_a_function_needs_no_call(tmp_path, source, ddof, passed):
+def test_a_function_needs_no_call(tmp_path, unlocated, unvaried, source, ddof, passed):
     python = f"{NUMPY}def spread(x):\n    return np.std(x, ddof={ddof})\nprint(spread(np.array([3, 1, 7])))"
     write(tmp_path, {"spread.m": SPREAD, "spread.py": python} | SOURCES[source])
     result = pyport.compare(tmp_path / "spread.m", tmp_path / "spread.py")
@@ -349,7 +350,7 @@ def test_with_no_call_anywhere_it_asks_for_one(tmp_path):
         pyport.compare(tmp_path / "spread.m", tmp_path / "spread.py")
 
 
-def test_an_exercise_of_two_lines_grades_a_class_without_octave(tmp_path, request):
+def test_an_exercise_of_two_lines_grades_a_class_without_octave(tmp_path, request, unlocated):
     folder = shutil.copytree(ROOT / "examples/ex2", tmp_path / "exercise")
     slip = (folder / "ex2.py").read_text()
     write(folder, {"exercise.toml": 'format = 1\nscript = "ex2.m"\n'})
