@@ -115,7 +115,7 @@ def _judge(
         result = decide(handin.name, dossier, scored)
         mended: Mended = {}
         if result.verdict in ("wrong", "partial"):
-            result, mended = _located(result, scored, bench, runner, show_fix, draw, in_class)
+            result, mended = _located(result, scored, dossier, bench, runner, show_fix, draw, in_class)
         result = _with_hidden_cases(result, whole, bench, dossier, mended)
     finally:
         session.close()
@@ -146,7 +146,7 @@ def _judge_program(
         scored = whole.settled(every, runs, exercise)
         result = decide(name, dossier, scored) if scored else replace(unchecked(name, exercise), parts={})
         if any("fail" in each.statuses for each in scored):
-            result, _ = _located(result, scored, bench, runner, show_fix, draw=False, in_class=False)
+            result, _ = _located(result, scored, dossier, bench, runner, show_fix, draw=False, in_class=False)
     narrow = partial(judge, runner=runner, show_fix=show_fix)
     return _finished(whole.decided(result, bench, runs, every, scored, runner.replies, narrow), bench, dossier, explain)
 
@@ -165,13 +165,20 @@ def _finished(result: Result, bench: Bench, dossier: Dossier, explain: bool) -> 
 
 
 def _located(
-    result: Result, scored: list[Assessment], bench: Bench, runner: Runner, show_fix: bool, draw: bool, in_class: bool
+    result: Result,
+    scored: list[Assessment],
+    dossier: Dossier,
+    bench: Bench,
+    runner: Runner,
+    show_fix: bool,
+    draw: bool,
+    in_class: bool,
 ) -> tuple[Result, Mended]:
     """The verdict stands, whatever happens here."""
     try:
         from pyport.locating.locator import Locator
 
-        locator = Locator(bench, runner, show_fix, draw, in_class)
+        locator = Locator(bench, dossier, runner, show_fix, draw, in_class)
         result = locator.located(result, scored)
         edited = ((each.evidence, passages) for each, passages in locator.mended.items())
         return result, {of.block: [Patch(p.place, p.text) for p in passages] for of, passages in edited if of}

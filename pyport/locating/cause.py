@@ -68,7 +68,7 @@ def find(
 ) -> Cause:
     """A recognised mistake has few remedies, which are tried before anything is traced.
 
-    `is_modelled` if the usual mistakes in this function would have been recognised.
+    `is_modelled` if the usual mistakes in this function would have been recognised. Small edits seldom mend the rest.
     """
     if search.start.agrees:  # it fails only through what earlier calls left behind
         return Cause(None, False, NO_TRACE)
@@ -79,10 +79,13 @@ def find(
         search.run(replace(clues, codes={"extra-term"}), min(_FOR_A_FACTOR, effort.glance // 4))
     if search.proof:
         return Cause(search.proof, has_fresh, NO_TRACE, search.proof.first_line, (), search.written.passages)
+    is_placed = not any(each.place == passage.place for each in found for passage in search.written.passages)
+    if codes and is_placed and not effort.after_glance:  # the author is told what is wrong, and about where
+        return _settled(search, NO_TRACE, has_fresh)
     suspicion = trace()
     bias = _OF_SHAPES if search.start.shapes else {}
     clues = replace(clues, doubt=_added(clues, suspicion.doubt), bias=bias, shapes=suspicion.shapes)
-    search.run(clues, effort.after_glance if codes else effort.drafts)
+    search.run(clues, effort.after_glance if codes else effort.drafts // (1 + is_modelled))
     if proof := search.proof:
         is_plain = suspicion.chances.get(proof.first_line, 0) >= SURE and proof.is_usual
         search.seek_rivals(clues, effort.rivals // 5 if is_plain else effort.rivals)

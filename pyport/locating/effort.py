@@ -2,22 +2,26 @@
 
 from typing import NamedTuple
 
+SECONDS = 1.5  # for all the functions of one hand-in
+
 
 class Effort(NamedTuple):
     drafts: int  # in all, for a mistake of which nothing is known
     glance: int  # of the usual remedies of a mistake that was recognised from its numbers
     after_glance: int  # of any kind, if those have failed. The author has been told what is wrong already
     rivals: int  # after a proof, in search of another line that gives one too
+    seconds: float = SECONDS  # of CPU time, which only slow code uses up
 
 
-# By what a draft costs: a patched Python function, a patched Octave one, or a run of the whole program.
+# By what a draft costs: a patched Python function, a patched Octave one, or a long run, as of the whole program.
 THOROUGH = {
-    "python": Effort(2400, 160, 600, 300),
+    "python": Effort(1800, 160, 400, 300),
     "octave": Effort(240, 160, 60, 30),
-    "program": Effort(48, 48, 12, 6),
+    "program": Effort(24, 24, 8, 4),
 }
 FOR_A_CLASS = {
-    "python": Effort(192, 96, 0, 48),
-    "octave": Effort(32, 32, 0, 8),
-    "program": Effort(4, 8, 0, 2),
+    "python": Effort(160, 64, 0, 48, 0.5),
+    "octave": Effort(16, 24, 0, 8, 0.5),
+    "program": Effort(0, 2, 0, 0, 0.5),
 }
+FOR_AN_ARGUMENT = 8  # edits of the lines that call a right function wrongly. Each has the whole hand-in judged again

@@ -3,30 +3,32 @@
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.bench import Bench
-from pyport.adapting.evidence import Evidence
+from pyport.adapting.evidence import Dossier, Evidence
 from pyport.adapting.trial import Trial
 from pyport.bridge import mfile, protocol
 from pyport.errors import CutShort, Interrupted
 from pyport.locating import cause, charging, following, fresh, own_run, passages, sites, telling
 from pyport.locating.cause import Cause
 from pyport.locating.edits.proposing import Clues, Draft
-from pyport.locating.effort import FOR_A_CLASS, THOROUGH, Effort
-from pyport.locating.search import SECONDS, Search
+from pyport.locating.effort import FOR_A_CLASS, FOR_AN_ARGUMENT, SECONDS, THOROUGH, Effort
+from pyport.locating.search import Search
 from pyport.locating.suspicion import NO_TRACE, Suspicion
 from pyport.locating.syntax.passage import Passage
 from pyport.locating.testers import Patcher, Rerunner
 from pyport.result import Finding, Place, Result
 from pyport.running.model import Runner
+from pyport.tracing.odds import shares
 from pyport.verdict.assessment import Assessment
 
 T = TypeVar("T")
 _SECONDS_IN_OCTAVE = 1.5  # for the original's trace and its fresh cases, on which it may never end
 _LEAST_SECONDS = 0.2  # for a function, when earlier ones have used up the time
+_DOUBT_IF_PASSED = 2
 _NOT_BY_EDITS = ("unfinished", "function-missing", "history-missing", "syntax-error", "hard-coded", "wrong-data")
 
 
@@ -37,6 +39,7 @@ def _editable(assessed: Assessment) -> list[Finding]:
 @dataclass
 class Locator:
     bench: Bench
+    dossier: Dossier
     runner: Runner
     show_fix: bool
     draw: bool = False  # a page is wanted, so the values are too, even where an edit needs no trace
@@ -62,15 +65,15 @@ class Locator:
             # Points can hang on the proof for a helper, and must be the same in a class as for one hand-in.
             efforts = FOR_A_CLASS if self.in_class and not any(each.calls(assessed) for each in scored) else THOROUGH
             if evidence.right_otherwise:
-                told = self._in_arguments(assessed, evidence, evidence.trial, found, efforts["program"])
+                told = self._in_arguments(assessed, evidence, evidence.trial, found)
             else:
                 told = self._in_code(assessed, evidence, evidence.trial, found, result, efforts)
             at = result.findings.index(found[0]) if found else len(result.findings)
             others = [each for each in result.findings if each not in found]
-            known = {(each.code, each.place) for each in others}
+            known = {(each.code, each.place) for each in others if not each.note}
             result.findings = [*others[:at], *(f for f in told if (f.code, f.place) not in known), *others[at:]]
         # A line to look at comes before what is only missing.
-        result.findings.sort(key=lambda each: (each.note, not each.place.line))
+        result.findings.sort(key=lambda each: (each.note, not each.place.line or each.code == "function-missing"))
         return result
 
     def _in_code(
@@ -105,16 +108,16 @@ class Locator:
         if not own or all(sites.lacks_its_record(each, assessed, own) for each in found):
             return found + notes
         tester.fresh = fresh.of_trial(self.bench, trial, self._octave)
-        search = Search(tester, written, self.seconds_left)
-        clues = self._clues(trial)
-        if not is_called:
-            clues = replace(clues, doubt=passages.near_loop(own, evidence))
+        effort = efforts["program" if tester.is_long else self.bench.code.language]
+        search = Search(tester, written, min(self.seconds_left, effort.seconds))
+        doubt = self._doubt if is_called else passages.near_loop(own, evidence)
+        clues = replace(self._clues(trial), doubt=doubt)
         known = cause.find(
             search,
             clues,
             found,
             lambda: self._suspicion(trial),
-            efforts[self.bench.code.language if is_called else "program"],
+            effort,
             tester.fresh is not None,
             trial.function.knowledge.models_every_mistake,
         )
@@ -123,7 +126,7 @@ class Locator:
         return self._told(assessed, known, search, found) + notes
 
     def _in_arguments(
-        self, assessed: Assessment, evidence: Evidence, trial: Trial, found: list[Finding], effort: Effort
+        self, assessed: Assessment, evidence: Evidence, trial: Trial, found: list[Finding]
     ) -> list[Finding]:
         """The function is right, and the fault is in a line that makes one of its arguments."""
         own, suspicion = own_run.suspects(self.bench.code, trial)
@@ -135,7 +138,7 @@ class Locator:
         search = Search(own_run.Rejudger(self.bench, self.runner, evidence), Draft(tuple(own)), self.seconds_left)
         if own:
             doubts = {place: suspicion.doubt(place) for place in suspicion.chances}
-            search.run(replace(self._clues(trial), doubt=doubts.get, codes=own_run.REMEDIES), effort.drafts)
+            search.run(replace(self._clues(trial), doubt=doubts.get, codes=own_run.REMEDIES), FOR_AN_ARGUMENT)
         known = Cause(search.proof, search.proof is not None, suspicion, next(iter(suspicion.chances)))
         return self._told(assessed, known, search, found)
 
@@ -163,6 +166,15 @@ class Locator:
         helpers = passages.helper_names(code, {*code.programs[trial.adapter.program], place.file or ""})
         return Clues(list(originals), passages.numpy_prefix(code, place), helpers)
 
+    @cached_property
+    def _passed(self) -> list[Evidence]:
+        every = (each for found in self.dossier.candidates.values() for each in (*found.main, *found.variants))
+        return [each for each in every if each.is_right]
+
+    def _doubt(self, place: Place) -> int:
+        """A helper that has passed is seldom at fault, though it may be for arguments that its own cases lack."""
+        return _DOUBT_IF_PASSED * any(each.block.holds(place) for each in self._passed)
+
     def _suspicion(self, trial: Trial) -> Suspicion:
         trail = self._guarded(following.follow, self.bench, trial, self._octave)
         if trail is None:
@@ -171,7 +183,8 @@ class Locator:
         def is_open(place: Place) -> bool:
             return not any(passage.holds(place) for listed in self.mended.values() for passage in listed)
 
-        chances = {place: chance for place, chance in trail.chances.items() if is_open(place)}
+        odds = {place: chance / 5 ** self._doubt(place) for place, chance in trail.chances.items() if is_open(place)}
+        chances = shares(odds)
         return replace(Suspicion.of(trail), chances=chances, parting_at=partial(self._guarded, trail.parting_at))
 
     def _octave(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:

@@ -63,7 +63,8 @@ class Rejudger(Timed):
         return [Standing(agrees=bool(drafts[0].changed) and self._is_right(drafts[0]))]
 
     def proves(self, draft: Draft) -> bool:
-        return True
+        """Not if the program passes unedited too, when it is judged apart from the hand-in's others."""
+        return not self._is_right(Draft(()))
 
     def _is_right(self, draft: Draft) -> bool:
         bench, evidence = self.bench, self.evidence

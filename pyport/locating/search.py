@@ -11,10 +11,10 @@ from typing import Protocol
 
 from pyport.locating.edits.kinds import kindred
 from pyport.locating.edits.proposing import DEAREST, Clues, Draft, joined, propose
+from pyport.locating.effort import SECONDS
 from pyport.locating.standing import Standing
 from pyport.result import Place
 
-SECONDS = 2.0
 _MOST_REFUTED = 12
 _MOST_RIVALS = 5
 _MOST_BLIND_STARTS = 12
@@ -43,7 +43,9 @@ def _except(lines: Collection[Place], doubt: Callable[[Place], int | None]) -> C
 class Search:
     def __init__(self, tester: Tester, written: Draft, seconds: float = SECONDS) -> None:
         self.tester, self.written, self.seconds = tester, written, seconds
+        before = tester.seconds
         self.start = tester.try_drafts([written], 0)[0]
+        self._least_batch = 1 if tester.seconds - before > _SLOW_BATCH / 3 else 3
         self.proof: Draft | None = None
         self.rivals: list[Draft] = []  # proofs by an edit of other lines
         self.refuted: list[Draft] = []  # by a fresh case
@@ -56,6 +58,8 @@ class Search:
 
     def run(self, clues: Clues, most: int) -> None:
         """Up to about `most` drafts: likely edits alone, a second edit after those that helped, and so on outwards."""
+        if not most:
+            return
         singles, share, end = self._drafts(self.written, clues), max(most // 16, 1), len(self.tried) + most
         followed: set[int] = set()
         for first, second in ((3 * share, share), (6 * share, 2 * share)):
@@ -119,7 +123,7 @@ class Search:
 
         Batches grow, since most searches end within the first few drafts. Slow ones shrink, to stop in time.
         """
-        drafts, size = islice(drafts, max(most, 0)), 3
+        drafts, size = islice(drafts, max(most, 0)), self._least_batch
         batch: list[Draft] = []
         while not self._is_over and (batch := batch or list(islice(drafts, size))):
             before = self.tester.seconds
@@ -129,7 +133,7 @@ class Search:
                 self._texts.add(draft.texts)
                 if standing.agrees and self.proof is None:
                     self._judge(self._trimmed(draft))
-            size = 3 if self.tester.seconds - before > _SLOW_BATCH else 2 * size
+            size = self._least_batch if self.tester.seconds - before > _SLOW_BATCH else 2 * size
             batch, size = batch[len(standings) :], min(size, _LARGEST_BATCH[self.written.passages[0].language])
         return batch
 

@@ -50,9 +50,18 @@ def _is_an_entry_before_the_loop(node: Node) -> bool:
     return bool(is_an_entry) and name in later and any(each.called for each in node[-1].walk())
 
 
+def _replaces_a_parameter(node: Node) -> bool:
+    """`theta = np.zeros(2)`, where theta was given."""
+    function = next((outer for outer in node.ancestors() if outer.form == "function"), None)
+    if node.form != "assign" or node.label != "=" or node[0].form != "name" or function is None or _depth(node):
+        return False
+    return node[0].label in function[0].names() - node[1].names() and node[1].called in _MAKERS
+
+
 _FORMS: dict[str, Callable[[Node], bool]] = {
     "update-per-example": _is_an_inner_loop,
     "history-before-update": _is_an_entry_before_the_loop,
+    "start-ignored": _replaces_a_parameter,
     "gradient-summed": _sums_everything,
     "sequential-update": _is_an_alias,
 }

@@ -49,6 +49,12 @@ class CaseTester(Timed, ABC):
         self.trial, self.outputs, self.cases = trial, outputs, _failing_first(trial, outputs)
         self.fresh: Sequence[Case] | None = None  # None if there are none to be had
 
+    @property
+    def is_long(self) -> bool:
+        """Whether each draft takes a long run: of the whole program, or of a full case where the short ones pass."""
+        is_full = self.cases[0].role is Role.FULL and any(case.role is Role.SHORT for case in self.cases)
+        return isinstance(self.trial.adapter, LoopAdapter) or is_full
+
     @abstractmethod
     def run(self, work: Work) -> list[Outcome]: ...
 

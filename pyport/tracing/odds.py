@@ -11,5 +11,10 @@ def chances(signed: Sequence[tuple[Place, Mapping[str, float]]], weights: Mappin
     odds: dict[Place, float] = {}
     for place, signs in signed:
         odds[place] = max(odds.get(place, 0), math.exp(sum(weights[sign] * amount for sign, amount in signs.items())))
+    return shares(odds)
+
+
+def shares(odds: Mapping[Place, float]) -> dict[Place, float]:
+    """Of the whole, the greatest first."""
     total = sum(odds.values())
     return {place: odds[place] / total for place in sorted(odds, key=odds.__getitem__, reverse=True)}

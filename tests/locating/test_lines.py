@@ -119,6 +119,21 @@ def test_a_helper_that_both_functions_use_is_told_of_once_and_passes_neither(che
     assert result.score == 0
 
 
+def test_a_helper_that_has_passed_is_not_blamed_for_a_history_of_the_wrong_length(check):
+    text = RIGHT.partition("def gradientDescent")[0] + textwrap.dedent("""\
+        def gradientDescent(X, y, theta, alpha, num_iters):
+            costs = []
+            for _ in range(num_iters):
+                theta = theta - alpha / len(y) * X.T @ (X @ theta - y)
+                costs.append(computeCost(X, y, theta))
+                costs.append(computeCost(X, y, theta))
+            return theta, costs
+        """)
+    (found,) = check(text).findings
+    assert found.code == "extra-statement"
+    assert "costs.append" in text.split("\n")[found.place.line - 1]
+
+
 def test_two_independent_slips(check):
     result = check(port(loop="range(1, num_iters)", step=STEP.replace("alpha", "2 * alpha")))
     assert sorted(located(result)) == [("gradient-scale", 9, "proved"), ("steps-off-by-one", 8, "proved")]

@@ -78,7 +78,7 @@ def option(cost: int, functions: str, *settings: str) -> Rule:
     names = set(functions.split())
 
     def propose(node: Node, scope: Scope) -> Iterator[Proposal]:
-        if node.called not in names:
+        if node.called not in names or (node.called in _OF_SEVERAL and not templates.is_library_call(node)):
             return
         subject = node[1] if templates.is_library_call(node) and node.children[1:] else node[0]
         subject = subject[0] if subject is node[0] and subject.children else subject

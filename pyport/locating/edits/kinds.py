@@ -197,7 +197,7 @@ KINDS = (
     Kind("control-flow", "blocks-and-loops", "At {} the original goes on in another way.",
          statements.other_jump(3)),
     Kind("extra-statement", "blocks-and-loops", "{} is a step that the original does not take.",
-         statements.removed(5)),
+         statements.removed(2)),
     Kind("missing-statement", "blocks-and-loops", "The original takes a step here that this code lacks.",
          statements.repeated(4), statements.diagonal_filled(3).in_python, borrowing.statement_borrowed(4)),
     Kind("wrong-function", "library-conventions", "{} is not the function that the original calls here.",

@@ -154,14 +154,17 @@ def reordered(node: Node, scope: Scope) -> Iterator[Proposal]:
             first = any(scope.variables[name].statement is earlier for name in _used(later) & scope.variables.keys())
             if doubt < 4 and other.form != "return":
                 for moved in _move([node], other, is_after, scope, doubt + 3 * first + (not is_after)):
-                    is_swap = other in before[-1:]  # then the fault begins at the first of the two
-                    yield moved._replace(blamed=other, quoted=other) if is_swap else moved
+                    # The fault begins at whichever of the two comes first.
+                    yield moved if is_after else moved._replace(blamed=other, quoted=other)
 
 
 @rule("assign", "expression", "jump", "if")
 def removed(node: Node, scope: Scope) -> Iterator[Proposal]:
+    """It is likelier to be one too many if another adds to the same list."""
     if stands_alone(node):
-        yield Proposal([_removed(node, node, scope)], node.text)
+        appends = [each[0].text for each in scope.passage.by_form["call"] if each.called == "append"]
+        is_double = node.form == "expression" and node[0].called == "append" and appends.count(node[0][0].text) > 1
+        yield Proposal([_removed(node, node, scope)], node.text, 3 * (not is_double))
 
 
 @rule("assign", "expression")

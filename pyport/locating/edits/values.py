@@ -117,6 +117,8 @@ def count_moved(node: Node, scope: Scope) -> Iterator[Proposal]:
     parent = node.parent
     if parent is None or not scope.is_value(node) or node.form == "number" or node.is_child(0, "index", "attribute"):
         return
+    if node.strength == COMPARISON:
+        return
     if (parent.form == "binary" and parent.strength == SUM) or (counts(node) and parent.form != "binary"):
         return
     if scope.is_count(node) or (node.form == "binary" and node[1].text == "1"):
