@@ -119,8 +119,8 @@ class Patcher(CaseTester):
             before = session.seconds()
             outcomes += session.call(calls[len(outcomes) :])
             after = session.seconds()
-            has_ended = after < before or bool(not after and outcomes[-1].failure and outcomes[-1].failure.fatal)
-            self.guest_seconds += _MOST_SECONDS if has_ended else after - before
+            has_ended = bool((after < before or not after) and outcomes[-1].failure and outcomes[-1].failure.fatal)
+            self.guest_seconds += _MOST_SECONDS if has_ended else after - before * (after >= before)
             if (ends := ends + has_ended) == _MOST_ENDS:
                 outcomes += outcomes[-1:] * (len(calls) - len(outcomes))
         if len(work) == 1 and not work[0][0].edits:

@@ -90,6 +90,8 @@ class OctaveSession:
         # A new folder is slow to make, so the edits of a whole batch share one.
         self._edit_names = {call: f"pyport_edit{k}" for k, call in enumerate(calls) if call.patches}
         self._edit_scope = None
+        if self._edit_names and self._octave.is_crowded:
+            self.close()
         for call in calls:
             try:
                 outcomes.append(self._call(call))

@@ -14,7 +14,9 @@ from pyport.running.model import Failure
 from pyport.running.octave import process
 from pyport.sandbox.host import Sandbox
 from pyport.sandbox.job import Ended, Job
+from pyport.sandbox.limits import MAX_SCRATCH_FILES
 
+_USUAL_FILES = 30  # in one scope
 _MOST_DATA_FILES = 200
 _HELPERS = Path(__file__).with_name("helpers")
 
@@ -33,6 +35,12 @@ class Workplace:
     def failure(self, ended: Ended) -> Failure:
         self.job = None
         return failure_of(self._sandbox, ended)
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether our own staged files take up half of what a process may leave in its folder."""
+        counts = (len(key) + 3 if isinstance(key, frozenset) else _USUAL_FILES for key in self._scopes)
+        return self.job is not None and sum(counts) > MAX_SCRATCH_FILES // 2
 
     def offer(self, scope: protocol.Scope, data: Mapping[str, bytes]) -> dict[str, str]:
         """The path of each data file, with these in place of the hand-in's."""
