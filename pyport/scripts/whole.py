@@ -31,19 +31,20 @@ class Runs(NamedTuple):
 
 
 def with_one_program(code: Code, exercise: Exercise) -> Code:
-    """Of several, the one with the script's name, or else its data, first things first, or else most of its words."""
+    """Of several, the one with the script's name; or else with its data, its functions or most of its words."""
     script = exercise.script
     assert script
 
     def words(text: str) -> set[str]:
         return set(map(names.plain, re.findall(r"\w+", text)))
 
-    def standing(program: str) -> tuple[bool, list[bool], int]:
+    def standing(program: str) -> tuple[bool, list[bool], int, int]:
         stem = posixpath.splitext(posixpath.basename(program))[0]
         own = "\n".join(text for (file, _), text in code.texts.items() if file == program)
         has_its_name = names.plain(stem) == names.plain(script.file.removesuffix(".m"))
         reads_its_data = [posixpath.splitext(posixpath.basename(name))[0] in own for name in exercise.data]
-        return has_its_name, reads_its_data, len(words(own) & words(script.source))
+        functions = words(own) & {names.plain(function.name) for function in exercise.functions}
+        return has_its_name, reads_its_data, len(functions), len(words(own) & words(script.source))
 
     chosen = max(code.programs, key=standing, default=None)
     if chosen is None:
@@ -94,7 +95,10 @@ def settled(assessed: Sequence[Assessment], runs: Runs | None, exercise: Exercis
     """The functions whose own verdict counts."""
     if runs is None:
         return [each for each in assessed if deciding.has_counterpart(each) and not each.unchecked]
-    return [each for each in assessed if deciding.is_settled(each, runs.compared, exercise)]
+    # One that refuses our call but serves a right function is meant for another, such as a number at a time.
+    serving = {each for each in assessed if any(other.right and other.calls(each) for other in assessed)}
+    refusing = {each for each in serving if each.evidence and each.evidence.trial and each.evidence.trial.failure()}
+    return [each for each in assessed if each not in refusing and deciding.is_settled(each, runs.compared, exercise)]
 
 
 def decided(

@@ -150,6 +150,11 @@ RIGHT = {
         f"def spread(x):\n    for k in range(2):\n        print('step', k)\n    return x.std(ddof=1)\n"
         f"{ARRAY}s = spread(x)",
     ),
+    "a helper for one number at a time": (
+        SAMPLE + "s = total(x)\nfunction s = total(x)\ns = sum(root(x));\nend\nfunction r = root(x)\nr = sqrt(x);\nend",
+        "import math\ndef root(x):\n    return math.sqrt(x)\n"
+        f"def total(x):\n    return np.vectorize(root)(x).sum()\n{ARRAY}s = total(x)",
+    ),
     "another thing under a like name": (
         SAMPLE + "s = std(x)\nstep = x / 7;",
         ARRAY + "s = x.std(ddof=1)\n_step = np.arange(9) / 7",
