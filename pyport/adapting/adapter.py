@@ -179,13 +179,15 @@ class LoopAdapter(Adapter):
             is_changed = before is None or not np.array_equal(before, seen.array, equal_nan=True)
             lasts = not is_returned or spot[0] == "global" or spot[1] in self.shared
             if spot in state or (is_changed and lasts):
-                left[spot] = filled(*_changed_line(seen.array, before))
+                left[spot] = filled(*_this_runs_part(seen.array, before))
         failure = ran.failure or (None if ran.before else Failure("raised", "the program did not get as far"))
         return Outcome(filled(ran.returned), left, failure, ran.spoilt)
 
 
-def _changed_line(after: Any, before: Any) -> tuple[Any, Any]:
-    """Of a table that has a row or a column for each of several runs, this run's."""
+def _this_runs_part(after: Any, before: Any) -> tuple[Any, Any]:
+    """A record may hold several runs: one after another, or each in a row or a column."""
+    if before is not None and after.ndim == before.ndim == 1 and 2 < len(before) < len(after):
+        return after[len(before) :], None
     if before is not None and after.ndim == 2 and after.shape == before.shape and min(after.shape) > 1:
         for new, old in ((after, before), (after.T, before.T)):
             rows = np.flatnonzero((new != old).any(axis=1))

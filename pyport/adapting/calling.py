@@ -22,7 +22,8 @@ def examine(subject: Subject) -> Evidence:
     evidence = Evidence(function, definition, name, programs, tried=subject.tried, helpers=subject.reach.helpers)
 
     own: list[OwnCall] = []
-    for scene, recognised, adapters in own_calls.readings(subject):
+    readings = own_calls.readings(subject)
+    for scene, recognised, adapters in readings:
         if _lacks_its_count(adapters[0]):
             return evidence  # it takes one step, or as many as it likes, so only its loop can be judged
         if not subject.bench.is_spent(adapters[0]):
@@ -35,6 +36,7 @@ def examine(subject: Subject) -> Evidence:
     if right := next((call for call in counting or own if call.trial.mainly_right()), None):
         evidence.trial, evidence.own_run = right.trial, right.run
         evidence.stray_runs = [call.trial for call in counting if not call.is_right]
+        evidence.stray_runs += own_calls.strays(subject, readings) if can_be_a_loop(function) else []
     elif counting:
         _weigh_own_call(subject, evidence, min(counting, key=lambda c: (not c.is_right, ranking.rank(c.trial))))
     else:
@@ -52,11 +54,11 @@ def examine(subject: Subject) -> Evidence:
         adapter = evidence.trial.adapter
         assert isinstance(adapter, CallAdapter)
         is_marked = subject.by_name or (len(kinds(function)) >= _MARKING_ARGUMENTS and definition.facts.computes)
-        evidence.sure = is_marked and (adapter.sure or _is_borne_out(evidence, evidence.trial))
+        evidence.sure = (is_marked and adapter.sure) or _is_borne_out(evidence, evidence.trial, subject.by_name)
         if evidence.is_mainly_right and not counting and function.knowledge.has_one_data_set:
             evidence.misused = own_data.misuse(subject, adapter)
         elif evidence.is_mainly_right and evidence.own_run and adapter.scene.caller and can_be_a_loop(function):
-            evidence.misused = own_data.mispairing(function, evidence.own_run, adapter.scene.caller)
+            evidence.misused = own_data.spoilt_in(function, evidence.own_run, adapter.scene.caller)
         if evidence.is_mainly_right and len(function.outputs) > 1:
             evidence.mixed_up = own_results.mix_up(subject, evidence.trial)
         if function.meaning and any(isinstance(each.value, Scene) for each in adapter.fixed):
@@ -65,7 +67,7 @@ def examine(subject: Subject) -> Evidence:
     return evidence
 
 
-def _is_borne_out(evidence: Evidence, trial: Trial) -> bool:
+def _is_borne_out(evidence: Evidence, trial: Trial, by_name: bool) -> bool:
     """Whether a known mistake gives the very numbers of the author's own call, read by the usual names."""
     function = evidence.function
     given = [slot for slot in trial.adapter.slots if slot.portion.covers]
@@ -74,7 +76,8 @@ def _is_borne_out(evidence: Evidence, trial: Trial) -> bool:
         and names.value_rank(function, name_of(function, slot.portion), slot.spot[-1]) is not None
         for slot in given
     )
-    return evidence.own_run is not None and is_plain and ranking.is_explained(trial)
+    is_marked = by_name or len(kinds(function)) >= _MARKING_ARGUMENTS
+    return is_marked and evidence.own_run is not None and is_plain and ranking.is_explained(trial)
 
 
 def _lacks_its_count(adapter: CallAdapter) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from pyport.adapting import claims, followup, looping, names
+from pyport.adapting import claims, followup, loop_claims, looping, names
 from pyport.adapting.bench import Bench
 from pyport.adapting.calling import examine
 from pyport.adapting.claims import Claim
@@ -94,7 +94,7 @@ class _Gathering:
         run = [self._examine(function, claim, by_name=False) for claim in unnamed[:_MOST_UNNAMED] if claim.is_run]
         if best := _best_of(filter(_is_settled, run)):
             return best
-        loops = looping.best_loops(self.bench, function, self.watched.values(), {each.block for each in settled})
+        loops = loop_claims.best_loops(self.bench, function, self.watched.values(), {each.block for each in settled})
         self.further_loops = list(filter(looping.has_other_columns, loops))
         loops = [each for each in loops if each not in self.further_loops]
         # A loop in another program, on another table, may be another piece of work.

@@ -79,6 +79,15 @@ def arguments(adapter: LoopAdapter, ran: LoopOutcome) -> list[Any] | None:
     return [found[k] for k in range(len(kinds(function)))]
 
 
+def state_after(adapter: LoopAdapter, ran: LoopOutcome) -> Any:
+    """What its start has become; None unless each of its variables has other numbers, and as many."""
+    start = start_of(adapter.function)
+    slots = [slot for slot in adapter.slots if slot.portion.argument == start]
+    pairs = [(ran.before.get(slot.spot), ran.after.get(slot.spot)) for slot in slots]
+    moved = [new.array for old, new in pairs if old and new and old.array.size == new.array.size and not same(old, new)]
+    return portions.arguments_in(adapter.function, slots, moved)[start] if len(moved) == len(slots) else None
+
+
 def is_mentioned(spot: Spot, reach: Reach) -> bool:
     return spot[1] in reach.names and (spot[1] != "self" or spot[-1] in reach.names)
 

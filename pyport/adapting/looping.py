@@ -1,13 +1,14 @@
 """Examine a loop that takes the steps, wherever it stands, by running its program again with other values."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
-from pyport.adapting import data_files, loop_readings, names, own_data, ranking
+from pyport.adapting import data_files, loop_readings, own_data, ranking
 from pyport.adapting.adapter import LoopAdapter, arrays_in
 from pyport.adapting.bench import SINGLE, Bench, answered, is_comparable, port_answer
 from pyport.adapting.evidence import Evidence
@@ -16,12 +17,13 @@ from pyport.adapting.recognition import Recognised
 from pyport.adapting.seen import Reach
 from pyport.adapting.trial import Trial
 from pyport.exercise.model import Function
-from pyport.handin.code import Block, Definition, Loop
-from pyport.running.model import Dial, LoopOutcome, LoopSighting, Rerun, Seen, Spot, Watched
+from pyport.handin.code import Loop
+from pyport.running.model import Dial, LoopOutcome, Rerun, Seen, Spot
 from pyport.values.cases import Case, Role
 
 _FEW_STEPS, _MOST_STEPS = 11, 2000
-_MOST_LOOPS, _MOST_DIAGNOSED, _MOST_VERIFIED = 8, 6, 3
+_OWN_VALUES = "the program's own values"
+_MOST_DIAGNOSED, _MOST_VERIFIED = 6, 3
 
 
 @lru_cache(maxsize=64)
@@ -32,36 +34,6 @@ def can_be_a_loop(function: Function) -> bool:
     return has_steps and function.knowledge.answer(function.cases[0].arguments) is not None
 
 
-def best_loops(
-    bench: Bench, function: Function, programs: Iterable[Watched], judged: Collection[Block]
-) -> list[Evidence]:
-    """For each program, its last on the exercise's main data and its last on any other. `judged` code is left out."""
-    best: dict[Block, Evidence] = {}
-    for watched in (each for each in programs if each.loops and can_be_a_loop(function)):
-        found: list[Evidence] = []
-        likely = [sighting for sighting in watched.loops if _may_take_steps(bench, function, watched, sighting)]
-        for sighting in likely[:_MOST_LOOPS]:
-            done = {*judged, *best, *(each.block for each in found if each.is_recognised)}
-            if done.isdisjoint([sighting.loop, *sighting.inside]):
-                found += filter(None, [_Looper(bench, function, watched.program, sighting.loop).examine()])
-        in_order = sorted(found, key=lambda each: each.is_recognised)
-        best |= {each.block: each for each in {has_other_columns(each): each for each in in_order}.values()}
-    return list(best.values())
-
-
-def _may_take_steps(bench: Bench, function: Function, watched: Watched, sighting: LoopSighting) -> bool:
-    knowledge, loop = function.knowledge, sighting.loop
-    callers = [block.name for block in sighting.inside if isinstance(block, Definition)]
-    if any(
-        names.marked(name, mark) for name in callers for mark in (knowledge.unrelated_names, knowledge.variant_names)
-    ):
-        return False
-    has_failed = any(loop.holds(frame) for failure in watched.failures if failure.text for frame in failure.frames)
-    blocks = bench.code.with_helpers(loop, bench.code.programs[watched.program])
-    has_long_passes = any(loop in other.inside for other in watched.loops)
-    return (sighting.passes > 2 or has_failed or has_long_passes) and any(block.facts.computes for block in blocks)
-
-
 def has_other_columns(evidence: Evidence) -> bool:
     assert evidence.trial
     table = kinds(evidence.function).index(Kind.TABLE)
@@ -70,12 +42,16 @@ def has_other_columns(evidence: Evidence) -> bool:
 
 
 def has_the_exercises_data(evidence: Evidence) -> bool:
+    return _data_of(evidence).is_exercise_data
+
+
+def _data_of(evidence: Evidence) -> Recognised:
     assert evidence.own_run
     given: dict[Spot, Seen] = {("argument", k): Seen(value) for k, value in enumerate(evidence.own_run.arguments)}
-    return Recognised(evidence.function, given).is_exercise_data
+    return Recognised(evidence.function, given)
 
 
-class _Looper:
+class Looper:
     def __init__(self, bench: Bench, function: Function, program: str, loop: Loop) -> None:
         self.bench, self.function, self.program, self.loop = bench, function, program, loop
         self.reach = Reach.of(bench.code, loop, program)
@@ -100,10 +76,15 @@ class _Looper:
         evidence = Evidence(
             self.function, self.loop, "the loop", frozenset([self.program]), best, likely, best.cases[0]
         )
-        evidence.helpers, evidence.sure = self.reach.helpers, loop_readings.is_plain(best.adapter, self.reach)
+        evidence.helpers = self.reach.helpers
+        is_plain = loop_readings.is_plain(best.adapter, self.reach)
+        evidence.sure = is_plain or (not evidence.is_recognised and self._begins_rightly(best.adapter))
+        # With the further data it needs more parameters, and may hold them in more variables than can be read.
+        data = _data_of(evidence)
+        evidence.sure &= data.is_main_data or not data.is_exercise_data or has_other_columns(evidence)
         evidence.spoilt = self.own.spoilt if self.own.spoilt and self.own.spoilt.cause != "cut" else None
         if best.mainly_right():
-            evidence.misused = own_data.mispairing(self.function, best.cases[0], self.loop.place)
+            evidence.misused = own_data.spoilt_in(self.function, best.cases[0], self.loop.place)
         # A fixed answer would pass if nothing could be varied.
         answers = {case.expected[0].tobytes() for case in best.cases if case.role is Role.SHORT}
         evidence.needs_other_call = best.mainly_right() and len(answers) < 2
@@ -113,17 +94,28 @@ class _Looper:
         """The readings under which its first steps are right; or else the one that shows its mistake best."""
         trials: list[Trial] = []
         right: list[Trial] = []
-        for adapter in loop_readings.readings(self.blank, self.reach, self.own):
+        readings = loop_readings.readings(self.blank, self.reach, self.own)
+        for adapter in readings:
             if len(trials) >= _MOST_DIAGNOSED and not self._may_be_right(adapter):
                 continue
-            if trial := self._trial(adapter, self.first, "the program's own values"):
+            if trial := self._trial(adapter, self.first, _OWN_VALUES):
                 (right if trial.mainly_right() else trials).append(trial)
                 if len(right) >= _MOST_VERIFIED:
                     break
         recognised = (trial for trial in trials[:_MOST_DIAGNOSED] if ranking.is_recognised(trial))
-        return (
-            right or [*filter(None, [next(recognised, None)])] or sorted(trials[:_MOST_DIAGNOSED], key=self._doubt)[:1]
-        )
+        begun = (self._trial(each, self.first, _OWN_VALUES) for each in readings if self._begins_rightly(each))
+        nearest = sorted(trials[:_MOST_DIAGNOSED], key=self._doubt)
+        return right or [*islice(filter(None, chain(recognised, begun, nearest)), 1)]
+
+    def _begins_rightly(self, adapter: LoopAdapter) -> bool:
+        """Whether its first pass moves a parameter as the original's does, which shows what it is for."""
+        ran, start = self._run(replace(self.first, passes=1)), loop_readings.start_of(self.function)
+        arguments, after = loop_readings.arguments(adapter, ran), loop_readings.state_after(adapter, ran)
+        expected = port_answer(self.function, arguments) if arguments else None
+        if not (arguments and expected) or after is None:
+            return False
+        is_right = np.isclose(after, expected[0], rtol=1e-9, atol=0)
+        return bool((is_right & ~np.isclose(arguments[start], expected[0], rtol=1e-6, atol=0)).any())
 
     def _doubt(self, trial: Trial) -> tuple[bool, float]:
         assert isinstance(trial.adapter, LoopAdapter)
@@ -192,7 +184,7 @@ class _Looper:
 
         if trial.mainly_right() and not self._holds_on_few_rows(trial):
             rerun = replace(self.first, passes=_MOST_STEPS, seconds=self.bench.limits.seconds)
-            whole = self._trial(adapter, rerun, "the program's own values", trial)
+            whole = self._trial(adapter, rerun, _OWN_VALUES, trial)
             if whole and not _broke_off(whole, self._run(rerun)):
                 _join(trial, whole)
 

@@ -1,6 +1,6 @@
 """Call a definition as its author does: with the author's own values again, and with ours in the same form."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from pyport.running.model import Scene, Setting
 from pyport.values.cases import Case
 
 _MOST_CALLS, _MOST_ROWS = 4, 1000
+Reading = tuple[Scene, Recognised, list[CallAdapter]]
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class OwnCall:
         return self.run is not None and self.trial.mainly_right([self.run])
 
 
-def readings(subject: Subject) -> Iterator[tuple[Scene, Recognised, list[CallAdapter]]]:
+def readings(subject: Subject) -> Iterator[Reading]:
     """Each distinct call of the author's whose arguments are the function's, with the ways to read it."""
     met: set[object] = set()
     for scene in (scene for scene in subject.scenes if scene.caller and subject.has_examples):
@@ -59,6 +60,17 @@ def replay(subject: Subject, scene: Scene, recognised: Recognised, adapters: lis
                 trial = other
     counts = recognised.is_exercise_data and _is_sound(scene)
     return OwnCall(trial, _own_run(subject, trial, arguments) if counts else None, recognised.is_main_data)
+
+
+def strays(subject: Subject, further: Iterable[Reading]) -> list[Trial]:
+    """The first of these calls on the exercise's further data that gives wrong numbers."""
+    for scene, recognised, adapters in further:
+        if recognised.is_exercise_data and not recognised.is_main_data and _is_sound(scene):
+            trial = subject.bench.trial(adapters[0])
+            run = None if adapters[0].unreached else _own_run(subject, trial, seen.own_arguments(adapters[0]))
+            if run and trial.seen([run]) and not trial.mainly_right([run]):
+                return [trial]
+    return []
 
 
 def _is_sound(scene: Scene) -> bool:

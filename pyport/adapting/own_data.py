@@ -24,10 +24,13 @@ def misuse(subject: Subject, adapter: CallAdapter) -> tuple[Place, str] | None:
     return faults[0] if faults and all(fault for _, fault in faults) else None
 
 
-def mispairing(function: Function, run: Case, place: Place) -> tuple[Place, str] | None:
-    """Whether a run has the exercise's features and its targets, but in different orders."""
+def spoilt_in(function: Function, run: Case, place: Place) -> tuple[Place, str] | None:
+    """Whether a run has the exercise's features and its targets, but cut to integers or in different orders."""
     table, target = (kinds(function).index(kind) for kind in (Kind.TABLE, Kind.COLUMN))
     known = [function.usual_case.arguments[k][:, -1] for k in (table, target)]
+    for k, column in zip((table, target), known, strict=True):
+        if np.array_equal(run.arguments[k][:, -1], np.trunc(column)):
+            return place, f"the numbers in {function.parameters[k]} have lost their fractions"
     given = [_as_in_the_file(run.arguments[k][:, -1], column) for k, column in zip((table, target), known, strict=True)]
     if given[0] is None or given[1] is None or {*zip(*given, strict=True)} <= {*zip(*known, strict=True)}:
         return None

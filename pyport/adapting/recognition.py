@@ -67,7 +67,9 @@ class Recognised:
                 yield Option((self._slot(spot, portion),), self._doubt(name, spot))
                 if size == 2 and not has_ones:  # nothing then shows which of the two comes first
                     yield Option((self._slot(spot, Portion(argument, "backwards")),), self._doubt(name, spot) + 1)
-        for pair in permutations(self._numbers(), 2) if size == 2 else ():
+        numbers = self._numbers()  # likeliest first, and so are their pairs
+        pairs = sorted(permutations(numbers, 2), key=lambda pair: max(map(numbers.index, pair)))
+        for pair in pairs if size == 2 else ():
             slots = tuple(self._slot(spot, Portion(argument, "element", k)) for k, spot in enumerate(pair))
             yield Option(slots, 1 + sum(self._doubt(f"{name}({k + 1})", spot) for k, spot in enumerate(pair)) // 2)
 

@@ -68,10 +68,12 @@ def columns(value: Any) -> list[tuple[str, Any]]:
     """Further parts, which can be looked at but not replaced: settings in a module or a class, and named columns."""
     if is_own_class(value) or (isinstance(value, types.ModuleType) and hasattr(value, "__hand_in__")):
         return [(name, item) for name, item in vars(value).items() if not name.startswith("__")][:50]
-    if is_table(value) and value.ndim == 2 and 2 < value.shape[1] <= 12:
+    if is_table(value) and value.ndim == 2 and value.shape[1] in range(2, 13):
         return [(str(name), column) for name, column in value.items()]
     if isinstance(value, list) and value and all(type(row) is dict for row in value):
         return [(str(key), [row.get(key) for row in value]) for key in list(value[0])[:12]]
+    if isinstance(value, dict) and value and all(type(key) is int for key in value):
+        return [("values", list(value.values()))]
     return []
 
 

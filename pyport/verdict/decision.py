@@ -5,11 +5,12 @@ from itertools import islice, product
 from pathlib import PurePosixPath
 
 from pyport.adapting import names, ranking
-from pyport.adapting.evidence import Dossier
+from pyport.adapting.evidence import Dossier, Evidence
 from pyport.adapting.ranking import Standing
 from pyport.exercise.model import Absence, Exercise
 from pyport.findings import finding
 from pyport.findings.notes import DIFFERENCES
+from pyport.handin.code import Loop
 from pyport.result import Finding, Place, Result, Status, Verdict
 from pyport.verdict.assessment import Assessment, assess, from_record, of_absence, uniform
 
@@ -98,7 +99,7 @@ def _chosen(versions: list[Version]) -> Version:
                 and _gives_numbers(theirs)
                 and ours.evidence
                 and theirs.evidence
-                and _is_plainly_meant(theirs)
+                and (_is_plainly_meant(theirs) or _is_a_later_loop(theirs.evidence, ours.evidence))
             ):
                 right, wrong = (f"{e.name} in {e.block.place}" for e in (ours.evidence, theirs.evidence))
                 why = f"{right} is right, but {wrong} is not, and nothing shows which is meant."
@@ -119,6 +120,10 @@ def _is_plainly_meant(assessed: Assessment) -> bool:
     assert assessed.evidence
     rank = names.function_rank(assessed.function, assessed.evidence.name)
     return assessed.evidence.is_recognised or (rank is not None and rank <= names.MISSPELT)
+
+
+def _is_a_later_loop(evidence: Evidence, other: Evidence) -> bool:
+    return isinstance(evidence.block, Loop) and evidence.sure and evidence.programs == other.programs
 
 
 def _with_variants(version: Version, dossier: Dossier) -> Version:

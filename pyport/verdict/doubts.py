@@ -126,7 +126,7 @@ def _unknown_interface(evidence: Evidence) -> Finding:
     why = (
         "no way of running it gave Octave's numbers or a known mistake"
         if evidence.trial
-        else "the program never calls it with the exercise's data, and its parameters do not show how to"
+        else "neither its parameters nor any call in the program show how to give it those"
     )
     original = f"{function.name}({', '.join(function.parameters)})"
     return finding(

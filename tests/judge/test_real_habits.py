@@ -270,3 +270,54 @@ class Model:
 Model(X, y).guess(12)
 """
     assert check(LOAD + model).parts["theta"] == "pass"
+
+
+UNUSUAL_NAMES = """
+lift = tilt = 0.0
+pace = 0.01
+for i in range(300):
+    gap = lift + tilt * x - y
+    lift, tilt = lift SIGN pace * gap.mean(), tilt - pace * (gap * x).mean()
+"""
+
+
+def test_a_first_step_shows_what_a_loop_is_for(check):
+    right, wrong = (check(LOAD + UNUSUAL_NAMES.replace("SIGN", sign)) for sign in "-+")
+    assert (right.parts["theta"], wrong.parts["theta"]) == ("pass", "fail")
+
+
+def test_three_numbers_on_the_further_data_are_not_read_as_two(check):
+    source = """import numpy as np
+size, rooms, y = np.loadtxt('ex1data2.txt', delimiter=',').T
+size = size / 2000
+theta0 = theta1 = theta2 = 0.0
+alpha = 0.01
+for i in range(300):
+    gap = theta0 + theta1 * size + theta2 * rooms - y
+    theta0 -= alpha * gap.mean()
+    theta1 -= alpha * (gap * size).mean()
+    theta2 -= alpha * (gap * rooms).mean()
+"""
+    assert check(source).verdict == "unchecked"
+
+
+def test_a_second_loop_that_carries_on(check):
+    first = LOAD + "theta, alpha, costs = np.zeros(2), 0.01, []\n"
+    steps = "for i in range(50):\n    theta = theta - alpha * GRADIENT / m\n    costs.append(cost(X, y, theta))\n"
+    right, wrong = (steps.replace("GRADIENT", f"{each} @ (X @ theta - y)") for each in ("X.T", "x"))
+    assert check(COST + first + right + right).passed
+    assert mistakes(check(COST + first + right + wrong)) == ["rival-definitions"]
+
+
+def test_a_wrong_run_on_the_further_data_gets_a_note(check):
+    houses = "h = np.loadtxt('ex1data2.txt', delimiter=',')\nX = np.c_[np.ones(47), h[:, :2] / [2000, 3]]\n"
+    second_run = houses + "gradientDescent(X, h[:, [2]], np.zeros((3, 1)), 0.01, 400)\n"
+    with_stale_m = RIGHT.replace("    m = len(y)\n", "")
+    assert ["stray-call" in notes(check(each + OWN_RUN + second_run)) for each in (RIGHT, with_stale_m)] == [
+        False,
+        True,
+    ]
+
+
+def test_a_loop_on_targets_that_lost_their_fractions(check):
+    assert mistakes(check(SCRIPT.replace("table[:, 1]", "table[:, 1].astype(int)"))) == ["wrong-data"]

@@ -18,12 +18,11 @@ from pyport.values.cases import Agrees, Case, Diagnosis, Observation
 
 _SPARE_ROWS = 3  # so that the number of rows is no other size in the problem
 _QUALIFIER = r"(init(ial)?|start(ing)?|current|cur|old|my|in(put)?|train(ing)?|data|the)?"
+_ENDING = r"(init(ial)?|start|in|cur(r|rent)?|train(ing)?|data|val(ue)?s?|mat(rix)?|vec(tor)?|arr)?"
 
 
 def _qualified(names: str) -> str:
-    return (
-        rf"{_QUALIFIER}({names})s?(init(ial)?|start|in|cur(rent)?|train(ing)?|data|val(ue)?s?|mat(rix)?|vec(tor)?|arr)?"
-    )
+    return rf"{_QUALIFIER}({names})s?{_ENDING}"
 
 
 @functools.cache
@@ -138,7 +137,7 @@ class Descent(_OfTheta):
     done_otherwise = (
         r"(?ims)\A(?=.*^[ \t]*+(for|while)\b)"
         r".*(al(ph|f)a(?! *= *0?\.\d+ *[,)])|learning|\b(lr|eta|rate)\b|de[sc]+ent|grad"
-        r"|-=|\b(?P<v>\w++)[^\s=]{0,20} *+= *+(?P=v)\S{0,20} *+-)"
+        r"|-=|\b(?P<v>\w++)[^\s=]{0,20} *+= *+\(?(?P=v)\S{0,20} *+-)"
     )
     models_every_mistake = True
 
