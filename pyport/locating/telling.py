@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from pyport.locating import sites
 from pyport.locating.cause import REMEDIES, SYMPTOMS, Cause, remedies
 from pyport.locating.edits.proposing import Draft, Edit
 from pyport.locating.suspicion import SURE
 from pyport.locating.syntax.passage import Passage
-from pyport.result import Change, Finding
+from pyport.result import Change, Finding, Place
 
 
 def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) -> list[Finding]:
@@ -18,6 +19,7 @@ def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) 
         return _suspected(cause, found)
     edits = _in_order(cause.draft)
     unused = list(edits)
+    prove = partial(_proved, language=language, rivals=cause.rivals)
     listed: list[tuple[Edit, Finding]] = []
     for each in found:
         fitting = [edit for edit in edits if edit.kind.code in (each.code, *remedies(each))]
@@ -26,7 +28,7 @@ def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) 
             unused.remove(edit)
         elif each.code in SYMPTOMS or any(other.code == each.code for _, other in listed):
             continue
-        listed.append((edit := edit or (fitting or edits)[0], _proved(each, edit, language)))
+        listed.append((edit := edit or (fitting or edits)[0], prove(each, edit)))
     fixes = dict(zip(reversed(cause.draft.edits), _fixes(cause.draft, cause.written), strict=True)) if show_fix else {}
     listed = [(edit, replace(each, fix=fixes.get(edit, ()))) for edit, each in listed]
     for edit in unused:
@@ -35,14 +37,9 @@ def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) 
             more = f" On line {edit.places[0].line}: {edit.kind.explain(edit.quoted, language)}"
             listed[-1] = first, replace(whole, message=_with(whole.message, more), fix=whole.fix + fixes.get(edit, ()))
         else:
-            listed.append((edit, replace(_proved(Finding("differs", ""), edit, language), fix=fixes.get(edit, ()))))
+            listed.append((edit, replace(prove(Finding("differs", ""), edit), fix=fixes.get(edit, ()))))
     listed.sort(key=lambda pair: 0 if found[0].code in REMEDIES else edits.index(pair[0]))
-    proved = [replace(each, parting=cause.suspicion.parting_at(each.place)) for _, each in listed]
-    if not cause.rivals:
-        return proved
-    others = " or ".join(str(place) for place in cause.rivals[:2])
-    doubt = f" An edit here makes every case agree, but the slip may instead be at {others}."
-    return [replace(each, located="traced", message=_with(each.message, doubt)) for each in proved]
+    return [replace(each, parting=cause.suspicion.parting_at(each.place)) for _, each in listed]
 
 
 def _in_order(draft: Draft) -> list[Edit]:
@@ -59,16 +56,19 @@ def _fixes(draft: Draft, written: Sequence[Passage]) -> list[tuple[Change, ...]]
     return [tuple(change for change in changes if change not in earlier), tuple(c for c in changes if c in earlier)]
 
 
-def _proved(found: Finding, edit: Edit, language: str) -> Finding:
+def _proved(found: Finding, edit: Edit, language: str, rivals: Sequence[Place]) -> Finding:
     """What the numbers showed, and then the edit's explanation in place of any general advice."""
     why = edit.kind.explain(edit.quoted, language)
     if others := edit.places[1:]:
         why += f" The same holds on line{'s' * (len(others) > 1)} {', '.join(str(place.line) for place in others)}."
+    if elsewhere := " or ".join(map(str, rivals[:2])):
+        why += f" An edit here makes every case agree, but the slip may instead be at {elsewhere}."
     if found.code in SYMPTOMS:
         code, message = edit.kind.code, f"{why} {_without_apology(found.message)}".rstrip()
     else:
         code, message = found.code, f"{_facts(found.message)} {why}"
-    return replace(found, code=code, message=message, place=edit.places[0], guide=edit.kind.guide, located="proved")
+    told = replace(found, code=code, message=message, place=edit.places[0], guide=edit.kind.guide)
+    return replace(told, located="traced" if rivals else "proved")
 
 
 def _facts(message: str) -> str:

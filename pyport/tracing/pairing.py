@@ -42,7 +42,6 @@ class Counterpart:
     named: bool = False  # it has the same name and size
     resemblance: str = ""
     is_first: bool = False  # it is on the first of the original's lines to have a value with no twin
-    kinship: float = 0.0  # the share of their sources that the two have in common
 
 
 class Pairing:
@@ -148,9 +147,10 @@ class Pairing:
         fits = ours.size == theirs.size
         named = "part" not in (step.role, orphan.role) and plain_name(step.name) == plain_name(orphan.name)
         sources, their_sources = self._sources(step, False), self._sources(orphan, True)
+        # The share of their sources that the two have in common.
         kinship = _weight(sources & their_sources) / (_weight(sources | their_sources) + 0.3)
         if not (fits or named):
-            return Counterpart(orphan, 0.2 * kinship**2, kinship=kinship)
+            return Counterpart(orphan, 0.2 * kinship**2)
         resemblance = resemblance_of(ours, theirs) if fits else ""
         if resemblance == "equal but for signs" and len(squeezed(step.shape)) < 2:
             resemblance = "partly equal"  # only a table of eigenvectors has a right to its own signs
@@ -164,9 +164,7 @@ class Pairing:
         doubt *= 1 if not named else 0.3 if fits else 0.6
         doubt *= 0.85 if ours.size > 1 and squeezed(step.shape) == squeezed(orphan.shape) else 1
         is_first = bool(self.orphans) and orphan.line is self.orphans[0].line
-        return Counterpart(
-            orphan, (1 - doubt) * (1 - min(rank, 20) / 80), named and fits, resemblance, is_first, kinship
-        )
+        return Counterpart(orphan, (1 - doubt) * (1 - min(rank, 20) / 80), named and fits, resemblance, is_first)
 
     def _is_the_error(self, ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
         own = errors(ours[:1], theirs[:1]) if self._errors else []

@@ -24,17 +24,16 @@ class Trail:
             self.blame = Blame(Inquiry(twins, symptoms, bool(frames))) if symptoms else None
         # For each line that ran, the chance that the fault is there, likeliest first.
         self.chances: Mapping[Place, float] = self.blame.chances() if self.blame else {}
-        self.suspects = list(self.chances)
 
     @cached_property
     def doubtful_sources(self) -> dict[Place, list[Place]]:
         """For each line, the others from which it reads a value that nothing shows to be right."""
         found: dict[Place, list[Place]] = {}
-        for suspect in self.blame.suspects if self.blame else ():
-            assert self.blame
-            step, is_doubtful = suspect.step, self.blame.inquiry.is_doubtful
-            sources = (each.line.place for each in step.inputs if each.line is not step.line and is_doubtful(each))
-            found.setdefault(step.line.place, []).extend(sources)
+        if blame := self.blame:
+            for step in (suspect.step for suspect in blame.suspects):
+                others = (each for each in step.inputs if each.line is not step.line)
+                sources = found.setdefault(step.line.place, [])
+                sources += [each.line.place for each in others if blame.inquiry.is_doubtful(each)]
         return found
 
     @cached_property
@@ -45,10 +44,6 @@ class Trail:
             if step.role != "test":
                 seen.setdefault(step.name, {})[len(step.shape)] = step.shape
         return {name.replace(" ", ""): each.popitem()[1] for name, each in seen.items() if len(each) == 1}
-
-    @property
-    def parting(self) -> Parting | None:
-        return self.parting_at(self.suspects[0]) if self.suspects else None
 
     def parting_at(self, place: Place) -> Parting | None:
         """Where a fault on this line first shows. None if an error comes before any sure difference."""

@@ -146,8 +146,8 @@ def test_a_tampered_log_is_refused_or_harmless(in_octave, data):
     except ValueError:
         return
     trail = Trail(trace, Stock(trace_of(*in_octave(SOURCE, "{3}")[1:])), [0])
-    assert all(1 <= place.line <= 6 for place in trail.suspects)
-    assert trail.parting is None or trail.parting.place.file == "f.py"
+    assert all(1 <= place.line <= 6 for place in trail.chances)
+    assert all(parting.place.file == "f.py" for parting in map(trail.parting_at, trail.chances) if parting)
 
 
 def test_the_recorded_traces_of_ex1_are_octaves():

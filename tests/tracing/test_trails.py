@@ -49,6 +49,14 @@ def energy(x, k):
 """
 
 
+def blamed(trail):
+    return next(iter(trail.chances))
+
+
+def parting_of(trail):
+    return trail.parting_at(blamed(trail))
+
+
 def faulty_line(text):
     return next(number for number, line in enumerate(text.split("\n"), 1) if line.endswith(("# here", "% here")))
 
@@ -59,14 +67,14 @@ def compared(tmp_path):
         name = call.partition("(")[0]
         write(tmp_path, {f"{name}.m": original, "port/port.py": NUMPY + text})
         trail = trail_of(tmp_path / "port/port.py", tmp_path / f"{name}.m", [call])
-        assert trail.suspects[0].line == faulty_line(NUMPY + text), trail.chances
+        assert blamed(trail).line == faulty_line(NUMPY + text), trail.chances
         return trail
 
     return run
 
 
 def test_the_report_has_both_lines_the_pass_the_shapes_and_the_element(compared):
-    parting = compared(PIVOT, "pivot([1 2 3; 4 5 6; 9 8 1])", SWAPS_VIEWS).parting
+    parting = parting_of(compared(PIVOT, "pivot([1 2 3; 4 5 6; 9 8 1])", SWAPS_VIEWS))
     assert parting.sentence == (
         "B differs after line 6, in pass 1; Octave's line 4 gives A(3, 1) = 1, where yours has B[2, 0] = 9 "
         "(3 of 9 elements differ; size 3x3, and yours has shape (3, 3))."
@@ -98,7 +106,7 @@ def test_a_loop_that_stops_short(compared):
         E += k * stretch ** 2 / 2 + 9.81 * x[i]
     return E
 """
-    parting = compared(ENERGY, "energy([0.3 1.1 1.7 3.2 3.9 5.3], 2.6)", text).parting
+    parting = parting_of(compared(ENERGY, "energy([0.3 1.1 1.7 3.2 3.9 5.3], 2.6)", text))
     assert parting.sentence == "The loop at line 4 makes 4 passes; Octave's line 3 makes 5."
 
 
@@ -129,7 +137,7 @@ def test_a_fault_after_a_loop_that_is_past_the_bounds(compared):
     q = 6 + s  # here
     return np.sqrt(q) + 0.1
 """
-    assert "Octave's line 6 gives q = 9.86" in compared(original, "slow(5000)", text).parting.sentence
+    assert "Octave's line 6 gives q = 9.86" in parting_of(compared(original, "slow(5000)", text)).sentence
 
 
 def test_arrays_too_large_to_keep_are_matched_by_their_sums(compared):
@@ -140,7 +148,7 @@ def test_arrays_too_large_to_keep_are_matched_by_their_sums(compared):
     B = A * A  # here
     return B.sum() / n
 """
-    assert "other numbers, of size 80x80" in compared(original, "big(80)", text).parting.sentence
+    assert "other numbers, of size 80x80" in parting_of(compared(original, "big(80)", text)).sentence
 
 
 def test_a_loop_that_fills_a_large_array_leaves_room_for_what_follows(compared):
@@ -159,7 +167,7 @@ end
     B = A * 7  # here
     return np.linalg.norm(B, 2) + 1
 """
-    assert compared(original, "fill(45)", text).parting.original.line == 6
+    assert parting_of(compared(original, "fill(45)", text)).original.line == 6
 
 
 def test_a_result_that_is_a_struct(compared):
@@ -195,20 +203,20 @@ for i in range(1500):
 )
 def test_ex1_is_traced_with_no_octave(tmp_path, no_octave, step):
     text = port(step=step)
-    assert trail_of(write(tmp_path, {"ex1.py": text}) / "ex1.py").suspects[0].line == faulty_line(text)
+    assert blamed(trail_of(write(tmp_path, {"ex1.py": text}) / "ex1.py")).line == faulty_line(text)
 
 
 def test_a_loop_at_the_top_level(tmp_path):
     text = NUMPY + AT_THE_TOP
-    assert trail_of(write(tmp_path, {"ex1.py": text}) / "ex1.py").suspects[0].line == faulty_line(text)
+    assert blamed(trail_of(write(tmp_path, {"ex1.py": text}) / "ex1.py")).line == faulty_line(text)
 
 
 def test_a_helper_in_another_cell(tmp_path):
     helper = "def misses(X, y, theta):\n    return X @ theta + y"
     cells = notebook(NUMPY, helper, cost("e = misses(X, y, theta)\nreturn np.sum(e ** 2) / (2 * len(y))"), descent())
     trail = trail_of(write(tmp_path, {"ex1.ipynb": cells}) / "ex1.ipynb")
-    assert trail.suspects[0] == Place("ex1.ipynb", 3, 2)
-    assert trail.parting.original == Place("computeCost.m", None, 8)
+    assert blamed(trail) == Place("ex1.ipynb", 3, 2)
+    assert parting_of(trail).original == Place("computeCost.m", None, 8)
 
 
 def test_a_hand_in_in_octave(tmp_path):
@@ -223,8 +231,8 @@ end
 """
     right = "function J = computeCost(X, y, t)\nJ = mean((X * t - y) .^ 2) / 2;\n"
     trail = trail_of(write(tmp_path, {"gradientDescent.m": text, "computeCost.m": right}))
-    assert trail.suspects[0] == Place("gradientDescent.m", None, faulty_line(text))
-    assert trail.parting.sentence.startswith("miss differs after line 5, in pass 1; Octave's line 12 gives e(1) = -")
+    assert blamed(trail) == Place("gradientDescent.m", None, faulty_line(text))
+    assert "miss differs after line 5, in pass 1; Octave's line 12 gives e(1) = -" in parting_of(trail).sentence
 
 
 @pytest.fixture
@@ -238,7 +246,7 @@ def exercise(tmp_path):
 def test_record_stores_traces_and_answers_work_without_them(exercise, request):
     request.getfixturevalue("no_octave")
     handin = exercise.parent / "port.py"
-    assert trail_of(handin, exercise=exercise).suspects[0].line == 6
+    assert blamed(trail_of(handin, exercise=exercise)).line == 6
     for damaged in (b"PK\x03\x04 and then nothing", b""):
         (exercise / "traces.npz").write_bytes(damaged)
         assert trail_of(handin, exercise=exercise) is None
@@ -249,7 +257,7 @@ def test_record_stores_traces_and_answers_work_without_them(exercise, request):
 def test_a_second_comparison_needs_no_octave(compared, request):
     first = compared(PIVOT, "pivot([1 2 3; 4 5 6; 9 8 1])", SWAPS_VIEWS)
     request.getfixturevalue("no_octave")
-    assert compared(PIVOT, "pivot([1 2 3; 4 5 6; 9 8 1])", SWAPS_VIEWS).parting == first.parting
+    assert parting_of(compared(PIVOT, "pivot([1 2 3; 4 5 6; 9 8 1])", SWAPS_VIEWS)) == parting_of(first)
 
 
 def power(x):

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
+from pyport.locating.edits.nesting import subject_of
 from pyport.locating.edits.original import IN_NUMPY
 from pyport.locating.edits.rule import VALUES, Proposal, Rule, Scope, becomes, counts, exchanged, is_whole, rule
 from pyport.locating.syntax import templates
 from pyport.locating.syntax.passage import Splice
-from pyport.locating.syntax.tree import PRODUCT, SUM, Node, Phrase
+from pyport.locating.syntax.tree import Node, Phrase
 
 
 def rewrite(cost: int, patterns: str, *results: str) -> Rule:
@@ -80,9 +81,8 @@ def option(cost: int, functions: str, *settings: str) -> Rule:
     def propose(node: Node, scope: Scope) -> Iterator[Proposal]:
         if node.called not in names or (node.called in _OF_SEVERAL and not templates.is_library_call(node)):
             return
-        subject = node[1] if templates.is_library_call(node) and node.children[1:] else node[0]
-        subject = subject[0] if subject is node[0] and subject.children else subject
-        if settings[0].startswith(("axis", "keepdims")) and scope.axes(subject) < 2 and node.called not in _OF_SEVERAL:
+        is_flat = (subject := subject_of(node)) and scope.axes(subject) < 2 and node.called not in _OF_SEVERAL
+        if is_flat and settings[0].startswith(("axis", "keepdims")):
             return
         given = {child.label: child for child in node.children if child.form == "keyword"}
         for setting in settings:
@@ -158,60 +158,6 @@ def call_added(node: Node, scope: Scope) -> Iterator[Proposal]:
         is_there = name in (node.called, node.parent and node.parent.called)
         if call and not is_there and name not in _NOT_OF_ONE_VALUE and (lost or name in scope.helpers or name == "abs"):
             yield becomes(node, scope.write(f"{call}(A)", node), name, 2 * (not lost) + (not is_whole(node)))
-
-
-def _subject(node: Node) -> Node | None:
-    """What a step is taken on: x in f(x, 1), x.f(), x ** 2, 1 / x and 1 - x."""
-    if node.form == "binary":
-        operands = [each for each in node.children if each.number is None]
-        return operands[0] if len(operands) == 1 else None
-    if node.form != "call":
-        return None
-    inner = node.children[1:2] if templates.is_library_call(node) else node[0].children[:1]
-    return next((each for each in inner if each.form != "keyword"), None)
-
-
-def _taken_on(step: Node, subject: Node, value: Phrase) -> Phrase:
-    before, after = step.source[step.start : subject.outer_start], step.source[subject.outer_end : step.end]
-    return Phrase(before + value.held(subject.needed_strength) + after, step.strength)
-
-
-@rule("call", "binary")
-def steps_exchanged(node: Node, scope: Scope) -> Iterator[Proposal]:
-    """f(g(x)) becomes g(f(x)), as when a sum is squared where the squares should be summed."""
-    if (inner := _subject(node)) and (value := _subject(inner)):
-        yield becomes(node, _taken_on(inner, value, _taken_on(node, inner, value.phrase)))
-        if node.called and inner.called:  # or each keeps its options: the least of the means, or the mean of the least
-            ends = [(each[0].end, len(each.called)) for each in (node, inner)]
-            names = (inner.called, node.called)
-            yield Proposal([Splice(end - size, end, name) for (end, size), name in zip(ends, names, strict=True)])
-
-
-@rule("call", "binary")
-def step_spread(node: Node, scope: Scope) -> Iterator[Proposal]:
-    """f(a - b) becomes f(a) - f(b), f(a) - b or a - f(b); and each of those becomes f(a - b)."""
-    if (inner := _subject(node)) and inner.form == "binary" and inner.strength in (SUM, PRODUCT):
-        left, right = (_taken_on(node, inner, each.phrase) for each in inner.children)
-        for operands in ((left, right), (left, inner[1]), (inner[0], right)):
-            yield becomes(node, scope.write(f"A {inner.label} B", *operands))
-    if node.form == "binary" and node.strength in (SUM, PRODUCT):
-        first, second = map(_subject, node.children)
-        for step, subject, (one, other) in (
-            (node[0], first, (first, second)),
-            (node[0], first, (first, node[1])),
-            (node[1], second, (node[0], second)),
-        ):
-            if subject and one and other:
-                whole = scope.write(f"A {node.label} B", one, other)
-                yield becomes(node, _taken_on(step, subject, whole))
-
-
-@rule("call")
-def weighted(node: Node, scope: Scope) -> Iterator[Proposal]:
-    """A plain mean becomes one that is weighted by one of the author's arrays."""
-    if node.called in ("mean", "average") and (subject := _subject(node)):
-        for name in (each for each in scope.visible(node) if len(scope.shapes.get(each, ())) == 1):
-            yield becomes(node, scope.write("np.average(A, axis=0, weights=B)", subject, Phrase(name)), name)
 
 
 @rule("list")

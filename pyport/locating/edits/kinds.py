@@ -4,7 +4,7 @@
 The first number of a rule is its cost.
 """
 
-from pyport.locating.edits import arithmetic, borrowing, calls, statements, values
+from pyport.locating.edits import arithmetic, borrowing, calls, nesting, sharing, statements, values
 from pyport.locating.edits.arithmetic import operator
 from pyport.locating.edits.calls import REDUCTIONS, choice, option, rename, rewrite, rewrite_octave, wrap
 from pyport.locating.edits.rule import Rule
@@ -72,10 +72,10 @@ KINDS = (
          values.direction_changed(3), wrap(4, "A[::-1]"), wrap(5, "A[::-1, ::-1]", "A[:, ::-1]"),
          rename(2, "fliplr flipud flip"), choice(2, "ascend descend"), option(3, "sort sorted", "reverse=True")),
     Kind("shared-array", "passing-by-value", "{} shares its memory with an array that is then changed.",
-         statements.copied(1).in_python, statements.not_in_place(2).in_python, statements.argument_copied(3).in_python,
+         sharing.copied(1).in_python, sharing.not_in_place(2).in_python, sharing.argument_copied(3).in_python,
          because="In Octave an assignment makes a copy. In NumPy it only gives a second name, and a slice is a view."),
     Kind("repeated-index", "passing-by-value", "{} counts a position once, however often it comes up.",
-         statements.added_one_by_one(3).in_python,
+         sharing.added_one_by_one(3).in_python,
          because="NumPy works out the whole right-hand side before it stores anything."),
     Kind("result-lost", "passing-by-value", "The result of {} is not kept.",
          statements.result_kept(1),
@@ -146,7 +146,7 @@ KINDS = (
          because="Python's % takes the sign of the divisor, like Octave's mod and unlike its rem."),
     Kind("precedence", "division-and-precedence", "{} is not grouped as in the original: look at the brackets.",
          arithmetic.brackets_added(2), arithmetic.brackets_removed(3), arithmetic.bracket_moved(3),
-         calls.steps_exchanged(3), calls.step_spread(4)),
+         nesting.steps_exchanged(3), nesting.step_spread(4)),
     Kind("comparison", "conditions", "{} does not test what the original tests. Try values that are equal, too.",
          operator(1, "< <=", "<= <", "> >=", ">= >"), arithmetic.condition_negated(4),
          operator(3, "< > >=", "<= >= > ==", "> < <= !=", ">= <= < ==", "== != <= >=", "!= == > <", "~= == > <")),
@@ -168,7 +168,7 @@ KINDS = (
          rewrite(3, "np.ones((A, A)) ; np.zeros((A, A))", "np.eye(A)")),
     Kind("missing-term", "terms-and-factors", "{} lacks a term, a factor or a power that the original has.",
          arithmetic.factor_added(5), arithmetic.raised(4), arithmetic.product_added(4), arithmetic.term_added(5),
-         borrowing.part_borrowed(4), calls.weighted(4).in_python,
+         borrowing.part_borrowed(4), nesting.weighted(4).in_python,
          rewrite(6, "A + B", "A + B * np.eye(len(A))", "A + np.diag(B)")),
     Kind("missing-call", "terms-and-factors", "The original applies a function to {}, and this code does not.",
          calls.call_added(2), wrap(3, "np.radians(A)", "np.degrees(A)", sign=180.0),
@@ -180,7 +180,7 @@ KINDS = (
     Kind("wrong-variable", "old-and-new-values", "{} is not the value that the original uses here.",
          values.other_variable(2), values.variable_for_expression(3), values.other_expression(5)),
     Kind("overwritten", "old-and-new-values", "{} replaces a value while the old one is still needed.",
-         statements.old_values_read(3)),
+         sharing.old_values_read(3)),
     Kind("stale-value", "old-and-new-values", "{} is worked out once, though the loop changes what it comes from.",
          statements.recomputed_in_loop(2)),
     Kind("statement-order", "old-and-new-values", "{} runs too early or too late, beside the lines round it.",

@@ -1,14 +1,13 @@
-"""Rules that move, add or remove whole statements, and those on arrays that share their memory."""
+"""Rules that move, add or remove whole statements."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from pyport.locating.edits.rule import STATEMENTS, Proposal, Scope, becomes, rule
-from pyport.locating.syntax import templates
 from pyport.locating.syntax.passage import Splice
 from pyport.locating.syntax.tree import Node, Phrase
 
-_LOOPS = ("for", "while")
+LOOPS = ("for", "while")
 
 
 def _line_start(node: Node) -> int:
@@ -55,7 +54,7 @@ def _move(run: Sequence[Node], anchor: Node, after: bool, scope: Scope, doubt: i
         yield Proposal(splices, str(run[0].start), doubt, run[0])
 
 
-def _siblings(node: Node) -> tuple[Sequence[Node], Sequence[Node]]:
+def siblings(node: Node) -> tuple[Sequence[Node], Sequence[Node]]:
     """The statements of its block before it, and after it."""
     block = node.parent.children if node.parent and node is node.statement else [node]
     position = block.index(node)
@@ -67,11 +66,11 @@ def _inner_blocks(node: Node) -> list[Node]:
 
 
 @lru_cache(maxsize=256)
-def _written(node: Node) -> set[str]:
+def written(node: Node) -> set[str]:
     """The variables that a statement changes."""
     targets = [inner[0] for inner in node.walk() if inner.form == "assign"]
     appended = [inner[0] for inner in node.walk() if inner.called in ("append", "extend")]
-    return {each.root_name for target in targets + appended for each in (target, *target.children[:1], *_items(target))}
+    return {each.root_name for target in targets + appended for each in (target, *target.children[:1], *items(target))}
 
 
 @lru_cache(maxsize=256)
@@ -80,14 +79,14 @@ def _used(node: Node) -> set[str]:
     return {inner.label for inner in node.walk() if inner.form in ("name", "jump")}
 
 
-def _items(node: Node) -> Sequence[Node]:
+def items(node: Node) -> Sequence[Node]:
     return node.children if node.form == "tuple" else ()
 
 
 @rule(*STATEMENTS)
 def indented(node: Node, scope: Scope) -> Iterator[Proposal]:
     """The last statements of a block leave it, or those after a block join it."""
-    before, after = _siblings(node)
+    before, after = siblings(node)
     for doubt, outer in enumerate(outer for outer in node.ancestors() if outer is outer.statement and outer.parent):
         yield from _move([node], outer, True, scope, doubt + 2 * bool(after))
         if after:
@@ -102,11 +101,11 @@ def indented(node: Node, scope: Scope) -> Iterator[Proposal]:
 def moved_into_loop(node: Node, scope: Scope) -> Iterator[Proposal]:
     """What is set once, and is added to in a loop."""
     for block in _blocks_of_later_loops(node):
-        if _written(node) & _written(block):
+        if written(node) & written(block):
             yield from _move([node], block[0], False, scope)
             yield Proposal([beside(block[0], _lines(node, node))], doubt=1, blamed=_first_change(block, node))
             for inner in block.children:  # or it starts afresh once it has been used
-                if stands_alone(inner) and node[0].root_name in inner.names() | _written(inner):
+                if stands_alone(inner) and node[0].root_name in inner.names() | written(inner):
                     yield Proposal([beside(inner, _lines(node, node), after=True)], doubt=2, blamed=inner)
 
 
@@ -114,8 +113,8 @@ def moved_into_loop(node: Node, scope: Scope) -> Iterator[Proposal]:
 def recomputed_in_loop(node: Node, scope: Scope) -> Iterator[Proposal]:
     """What is worked out once, from a variable that a loop goes on to change."""
     for block in _blocks_of_later_loops(node):
-        if (node[1].names() - _written(node)) & _written(block):
-            following = _siblings(node)[1]
+        if (node[1].names() - written(node)) & written(block):
+            following = siblings(node)[1]
             run = [node, *following[: next(k for k, each in enumerate(following) if each.end >= block.end)]]
             for count in range(1, min(len(run), 3) + 1):
                 yield from _move(run[:count], block[0], False, scope, count > 1)
@@ -123,18 +122,18 @@ def recomputed_in_loop(node: Node, scope: Scope) -> Iterator[Proposal]:
 
 
 def _blocks_of_later_loops(node: Node) -> list[Node]:
-    later = [each for each in _siblings(node)[1] if each.form in _LOOPS]
+    later = [each for each in siblings(node)[1] if each.form in LOOPS]
     return [block for loop in later for block in _inner_blocks(loop) if stands_alone(block[0])]
 
 
 def _first_change(block: Node, setting: Node) -> Node | None:
-    return next((each for each in block.walk() if each.form == "assign" and _written(each) & _written(setting)), None)
+    return next((each for each in block.walk() if each.form == "assign" and written(each) & written(setting)), None)
 
 
 @rule("assign")
 def moved_out_of_loop(node: Node, scope: Scope) -> Iterator[Proposal]:
-    for doubt, outer in enumerate(outer for outer in node.ancestors() if outer.form in (*_LOOPS, "if")):
-        varies = node.label != "=" or outer.form == "if" or bool(node[1].names() & _written(outer))
+    for doubt, outer in enumerate(outer for outer in node.ancestors() if outer.form in (*LOOPS, "if")):
+        varies = node.label != "=" or outer.form == "if" or bool(node[1].names() & written(outer))
         yield from _move([node], outer, False, scope, doubt + 2 * varies)
 
 
@@ -144,9 +143,9 @@ def reordered(node: Node, scope: Scope) -> Iterator[Proposal]:
 
     def matters(other: Node) -> bool:
         jumps = (_used(node) | _used(other)) & {"break", "continue"}
-        return bool(_written(node) & _used(other) or _written(other) & _used(node) or jumps)
+        return bool(written(node) & _used(other) or written(other) & _used(node) or jumps)
 
-    before, after = _siblings(node)
+    before, after = siblings(node)
     for others, is_after in ((after, True), (before[::-1], False)):
         for doubt, other in enumerate(filter(matters, others)):
             # What first sets a variable cannot come after its use.
@@ -170,13 +169,13 @@ def removed(node: Node, scope: Scope) -> Iterator[Proposal]:
 @rule("assign", "expression")
 def repeated(node: Node, scope: Scope) -> Iterator[Proposal]:
     """A statement is run again: at the end of a later block, after its own loop, or once its values have changed."""
-    loops = [outer for outer in node.ancestors() if outer.form in _LOOPS]
-    blocks = [block for later in _siblings(node)[1] for block in _inner_blocks(later)]
-    for anchor in [*loops, *(block[-1] for block in blocks if _written(node) & (block.parent or block).names())]:
+    loops = [outer for outer in node.ancestors() if outer.form in LOOPS]
+    blocks = [block for later in siblings(node)[1] for block in _inner_blocks(later)]
+    for anchor in [*loops, *(block[-1] for block in blocks if written(node) & (block.parent or block).names())]:
         if stands_alone(anchor) and stands_alone(node):
             yield Proposal([beside(anchor, _lines(node, node), after=True)], blamed=_last_within(anchor))
-    for anchor in _siblings(node)[1][:3]:
-        if stands_alone(anchor) and stands_alone(node) and _written(anchor) & node.names():
+    for anchor in siblings(node)[1][:3]:
+        if stands_alone(anchor) and stands_alone(node) and written(anchor) & node.names():
             yield Proposal([beside(anchor, _lines(node, node), after=True)], doubt=1, blamed=anchor)
 
 
@@ -191,9 +190,9 @@ def other_jump(node: Node, scope: Scope) -> Iterator[Proposal]:
         return
     if scope.python and node.text.startswith("elif"):
         yield Proposal([Splice(node.start, node.start + 2, "")])
-    elif scope.python and [each.form for each in _siblings(node)[0][-1:]] == ["if"]:
+    elif scope.python and [each.form for each in siblings(node)[0][-1:]] == ["if"]:
         yield Proposal([Splice(node.start, node.start, "el")])
-    if any(outer.form in _LOOPS for outer in node.ancestors()) and node[1].children and stands_alone(node[1][-1]):
+    if any(outer.form in LOOPS for outer in node.ancestors()) and node[1].children and stands_alone(node[1][-1]):
         for word in ("break", "continue"):
             yield Proposal([beside(node[1][-1], [word], after=True)], word, scope.original.doubt(word), node[1][-1])
 
@@ -202,7 +201,7 @@ def other_jump(node: Node, scope: Scope) -> Iterator[Proposal]:
 def accumulated(node: Node, scope: Scope) -> Iterator[Proposal]:
     """`s = x` becomes `s = s + x`, where s can have had a value."""
     is_first = scope.variables.get(node[0].label) is node[0]
-    in_loop = any(outer.form in _LOOPS for outer in node.ancestors())
+    in_loop = any(outer.form in LOOPS for outer in node.ancestors())
     if node.label == "=" and node[0].form != "tuple" and (in_loop or not is_first):
         at = node.source.index("=", node[0].outer_end)
         doubt = 3 * (node[0].root_name in node[1].names() or is_first)
@@ -227,34 +226,6 @@ def result_kept(node: Node, scope: Scope) -> Iterator[Proposal]:
         yield Proposal([Splice(node.start, node.start, f"{name} = ")])
 
 
-@rule("assign", "call")
-def copied(node: Node, scope: Scope) -> Iterator[Proposal]:
-    """What is assigned, stored or passed on becomes an array of its own."""
-    if node.form == "assign":
-        values, doubt = _items(node[1]) or [node[1]], 0
-    else:
-        values, doubt = node.children[1:], 0 if node.called == "append" else 2 + 3 * templates.is_library_call(node)
-    shared = [each for each in values if scope.may_be_array(each) and (each.root_name or each.called in _VIEWS)]
-    for group in [shared] * (len(shared) > 1) + [[each] for each in shared]:
-        for more, template in enumerate(("A.copy()", "np.array(A, dtype=float)")):
-            splices = [templates.put(each, scope.write(template, each)) for each in group]
-            yield Proposal(splices, template, doubt + 2 * more)
-
-
-@rule("assign")
-def not_in_place(node: Node, scope: Scope) -> Iterator[Proposal]:
-    """`x -= y` becomes `x = x - y`."""
-    if node.label != "=" and node[0].form != "index":
-        value = scope.write(f"A {node.label[:-1]} B", node[0], node[1])
-        yield Proposal([Splice(node[0].end, node.end, f" = {value.text}")])
-
-
-@rule("assign")
-def added_one_by_one(node: Node, scope: Scope) -> Iterator[Proposal]:
-    if node.label == "+=" and node[0].form == "index" and len(node[0].children) == 2:
-        yield becomes(node, scope.write("np.add.at(A, B, C)", node[0][0], node[0][1], node[1]))
-
-
 @rule("assign")
 def diagonal_filled(node: Node, scope: Scope) -> Iterator[Proposal]:
     """A table of all pairs takes in each thing paired with itself, which the original's loops leave out."""
@@ -263,33 +234,3 @@ def diagonal_filled(node: Node, scope: Scope) -> Iterator[Proposal]:
         for value in ("0", "1", "np.inf"):
             line = scope.write(f"np.fill_diagonal(A, {value})", node[0])
             yield Proposal([beside(node, [line.text], after=True)], value)
-
-
-@rule("assign")
-def argument_copied(node: Node, scope: Scope) -> Iterator[Proposal]:
-    """A function that writes into its argument gets a copy to write into."""
-    function = next((outer for outer in node.ancestors() if outer.form == "function"), None)
-    name = node[0].root_name
-    if function and name in function[0].names() and (node[0].form == "index" or node.label != "="):
-        copy = scope.write("np.array(A, dtype=float)", Phrase(name))
-        yield Proposal([beside(function[-1][0], [f"{name} = {copy.text}"])], name)
-
-
-@rule("assign")
-def old_values_read(node: Node, scope: Scope) -> Iterator[Proposal]:
-    """A loop or a run of statements that reads what it has just written reads a copy, made before it."""
-    name = node[0].root_name
-    loop = next((outer for outer in node.ancestors() if outer.form in _LOOPS), None)
-    if not name or loop is None:
-        return
-    copy = f"{name}_old = " + (scope.write("np.copy(A)", Phrase(name)).text if scope.python else f"{name};")
-    later = _siblings(node)[1]
-    for first, readers in [(loop, [loop])] * (node[0].form == "index") + [(node, later[:count]) for count in (1, 2, 3)]:
-        uses = [each for reader in readers for each in reader.walk() if each.form == "name" and each.label == name]
-        reads = [each for each in uses if scope.is_value(each)]
-        if reads and stands_alone(first) and (first is loop or _written(readers[-1])):
-            splices = [beside(first, [copy]), *(templates.put(each, Phrase(f"{name}_old")) for each in reads)]
-            yield Proposal(splices, doubt=len(readers) - 1)
-
-
-_VIEWS = {"asarray", "ravel", "reshape", "squeeze", "transpose", "view", "diag", "diagonal", "atleast_2d", "flip"}
