@@ -145,12 +145,14 @@ class Inquiry:
         # Where the original has a branch for other signs or sizes, it is meant for them.
         spared: tuple[str, ...] = (*properties.RANGES, "without repeats") if reaches_more else ()
         if question.limits:
-            spared = properties.ON_A_LIMIT if "up" not in question.modes else properties.OF_ZEROS
+            spared = properties.ON_A_LIMIT
         doubt = properties.lost(self.function.parameters, given.arguments, question.arguments, spared)
         if not all(map(is_usual, outputs, given.expected)):
             doubt = "Octave's answer is not finite, or not of the usual sort"
         elif not self._is_stable(question):
             doubt = "Octave's own answer changes with the last digits of the input"
+        elif question.limits and "up" in question.modes:  # zeros took it there, and not a value that is the limit
+            doubt = "a computed value lands exactly on a limit, so the least change would give another answer"
         elif not question.limits and self._is_ignored_option(question):
             doubt = "the original ignores the option that was changed"
         source = inputs.written_all(question.arguments)

@@ -11,7 +11,6 @@ Array = NDArray[Any]
 RANGES = ("positive", "not negative", "negative", "not zero", "between 0 and 1")  # what a branch may provide for
 # What a value that lies on one of the original's own limits may cost an array.
 ON_A_LIMIT = (*RANGES, "without repeats", "evenly spaced", "centred")
-OF_ZEROS = (*ON_A_LIMIT, "in rising order", "in falling order", "taller than wide", "wider than tall")
 _FEWEST_FOR_A_PATTERN = 3
 
 

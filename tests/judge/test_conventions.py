@@ -278,20 +278,21 @@ SCORE = "np.array([[1, 2.5], [1, -0.7], [1, 0.2]]) @ x"
 
 
 @pytest.mark.parametrize(
-    ("octave", "python", "call", "passed"),
+    ("octave", "python", "call", "note"),
     [
-        (f"r = {CHANCE} >= 0.5", f"return 1 / (1 + np.exp(-{SCORE})) > 0.5", WEIGHTS, False),
-        (f"r = round({CHANCE})", f"return {SCORE} > 0", WEIGHTS, False),
-        (f"half = 0.5; r = half <= {CHANCE}", f"return {SCORE} >= 0", WEIGHTS, True),
-        ("r = x > 2.7", "return x >= 2.7", "[1.5 2 4.25]", False),
-        ("r = 0.1 * 3 + x > 0.3", "return x > 0", "[1.5 -2 4]", True),
-        ("r = 1; for k = 2:3, if x(k) >= x(r), r = k; end, end", "return np.argmax(x) + 1", "[1.5 -2 4]", True),
+        (f"r = {CHANCE} >= 0.5", f"return 1 / (1 + np.exp(-{SCORE})) > 0.5", WEIGHTS, "doubtful-input"),
+        (f"r = round({CHANCE})", f"return {SCORE} > 0", WEIGHTS, "doubtful-input"),
+        (f"half = 0.5; r = half <= {CHANCE}", f"return {SCORE} >= 0", WEIGHTS, None),
+        ("r = x > 2.7", "return x >= 2.7", "[1.5 2 4.25]", "varied-input"),
+        ("r = 0.1 * 3 + x > 0.3", "return x > 0", "[1.5 -2 4]", None),
+        ("r = 1; for k = 2:3, if x(k) >= x(r), r = k; end, end", "return np.argmax(x) + 1", "[1.5 -2 4]", None),
     ],
     ids=["at zeros", "a half", "a right one", "the limit itself", "only rounding decides", "a tie"],
 )
-def test_an_input_that_lies_exactly_on_a_limit_decides(compare, octave, python, call, passed):
+def test_an_input_that_lies_exactly_on_a_limit(compare, octave, python, call, note):
     result = compare(octave, python, call)
-    assert (result.passed, "varied-input" in notes(result)) == (passed, not passed)
+    assert result.passed == (note != "varied-input")
+    assert note is None or note in notes(result)
 
 
 def test_a_named_handle_goes_to_a_quadrature(compare):
