@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 SECONDS = 1.5  # for all the functions of one hand-in
+SECONDS_IF_MODELLED = 1.0  # for one whose usual mistakes are recognised, and whose long cases have taken time already
 
 
 class Effort(NamedTuple):
@@ -16,7 +17,7 @@ class Effort(NamedTuple):
 # By what a draft costs: a patched Python function, a patched Octave one, or a long run, as of the whole program.
 THOROUGH = {
     "python": Effort(1800, 160, 400, 300),
-    "octave": Effort(240, 160, 60, 30),
+    "octave": Effort(240, 120, 24, 30),
     "program": Effort(24, 24, 8, 4),
 }
 FOR_A_CLASS = {

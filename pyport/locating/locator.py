@@ -15,7 +15,7 @@ from pyport.errors import CutShort, Interrupted
 from pyport.locating import cause, charging, following, fresh, own_run, passages, sites, telling
 from pyport.locating.cause import Cause
 from pyport.locating.edits.proposing import Clues, Draft
-from pyport.locating.effort import FOR_A_CLASS, FOR_AN_ARGUMENT, SECONDS, THOROUGH, Effort
+from pyport.locating.effort import FOR_A_CLASS, FOR_AN_ARGUMENT, SECONDS, SECONDS_IF_MODELLED, THOROUGH, Effort
 from pyport.locating.search import Search
 from pyport.locating.suspicion import NO_TRACE, Suspicion
 from pyport.locating.syntax.passage import Passage
@@ -109,7 +109,9 @@ class Locator:
             return found + notes
         tester.fresh = fresh.of_trial(self.bench, trial, self._octave)
         effort = efforts["program" if tester.is_long else self.bench.code.language]
-        search = Search(tester, written, min(self.seconds_left, effort.seconds))
+        is_modelled = trial.function.knowledge.models_every_mistake
+        seconds = min(self.seconds_left, effort.seconds, SECONDS_IF_MODELLED if is_modelled else SECONDS)
+        search = Search(tester, written, seconds)
         doubt = self._doubt if is_called else passages.near_loop(own, evidence)
         clues = replace(self._clues(trial), doubt=doubt)
         known = cause.find(
@@ -119,7 +121,7 @@ class Locator:
             lambda: self._suspicion(trial),
             effort,
             tester.fresh is not None,
-            trial.function.knowledge.models_every_mistake,
+            is_modelled,
         )
         if self.draw and known.is_proved and known.suspicion is NO_TRACE:
             known = replace(known, suspicion=self._suspicion(trial))

@@ -98,7 +98,8 @@ def sign_changed(node: Node, scope: Scope) -> Iterator[Proposal]:
     if node.form == "unary":
         yield becomes(node, node[0].phrase, node.label)
     elif scope.is_value(node) and _is_term(node) and node.number != 0:
-        yield becomes(node, scope.write("-A", node), "", 2 * (node.form != "number"))
+        is_tested = node.parent is not None and node.parent.strength == COMPARISON
+        yield becomes(node, scope.write("-A", node), "", 2 * (node.form != "number" or is_tested))
 
 
 @rule("if", "while")

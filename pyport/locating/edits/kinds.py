@@ -243,6 +243,7 @@ _FAMILIES = (
     "missing-term extra-term constant precedence operator missing-call extra-call size",
     "sign operand-order reversed transposed constant",
     "range-end index-base first-element constant",
+    "comparison logic control-flow extra-statement",
     "statement-order wrong-variable overwritten shared-array stale-value missing-statement indentation",
 )
 
