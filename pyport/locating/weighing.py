@@ -15,17 +15,17 @@ from pyport.tracing import odds
 
 # benchmarks/trace_weights.py fits these.
 WEIGHTS = {
-    "has an edit that mends all": 8.0,
+    "has an edit that mends all": 8.3,
     "has an edit that mends some": 2.8,
-    "has an edit that comes nearer": 2.5,
+    "has an edit that comes nearer": 2.3,
     "feeds a line to which an edit adds": 1.1,
     "is suspected, and nothing is proved": 0.8,
-    "is suspected, beside a proof": 0.6,
-    "has an edit that adds to a bare variable": -0.8,
-    "has an edit that passes over a doubtful value": -1.0,
-    "has an edit that is seldom needed": -2.0,
-    "has an edit that moves a statement": -2.4,
-    "has an edit that needs other lines too": -2.7,
+    "is suspected, beside a proof": 0.5,
+    "has an edit that adds to a bare variable": -0.4,
+    "has an edit that passes over a doubtful value": -0.5,
+    "has an edit that moves a statement": -2.2,
+    "has an edit that is seldom needed": -2.2,
+    "has an edit that needs other lines too": -2.3,
 }
 _MOVES = ("statement-order", "overwritten", "stale-value", "missing-statement")
 _LEAST_CHANCE, _CHANCE_IF_UNSEEN = 0.003, 0.05
