@@ -11,6 +11,7 @@ from pyport.handin.code import Block, Definition
 from pyport.running.model import LoopSighting, Watched
 
 _MOST_LOOPS = 8
+_MOST_EXAMPLES = 200  # an inner loop with more passes does not go through the data
 
 
 def best_loops(
@@ -41,5 +42,7 @@ def _may_take_steps(bench: Bench, function: Function, watched: Watched, sighting
         return False
     has_failed = any(loop.holds(frame) for failure in watched.failures if failure.text for frame in failure.frames)
     blocks = bench.code.with_helpers(loop, bench.code.programs[watched.program])
-    has_long_passes = any(loop in other.inside for other in watched.loops)
-    return (sighting.passes > 2 or has_failed or has_long_passes) and any(block.facts.computes for block in blocks)
+    inner = [other.passes for other in watched.loops if loop in other.inside]
+    if max(inner, default=0) > _MOST_EXAMPLES:
+        return False  # each of its passes is a whole descent
+    return (sighting.passes > 2 or has_failed or bool(inner)) and any(block.facts.computes for block in blocks)

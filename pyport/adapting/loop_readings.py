@@ -89,7 +89,7 @@ def state_after(adapter: LoopAdapter, ran: LoopOutcome) -> Any:
 
 
 def is_mentioned(spot: Spot, reach: Reach) -> bool:
-    return spot[1] in reach.names and (spot[1] != "self" or spot[-1] in reach.names)
+    return spot[1] in reach.outer_names and (spot[1] != "self" or spot[-1] in reach.names)
 
 
 def is_plain(adapter: LoopAdapter, reach: Reach) -> bool:

@@ -85,6 +85,9 @@ class Watcher:
 
     def execute(self, statement: Any, unit: int, run: Callable[[], Any]) -> None:
         """One top-level statement."""
+        if not self.watching:  # a function imports its module only now, as a part of its call
+            run()
+            return
         where = [unit, statement.lineno, statement.col_offset]
         number = len(self.statements)
         self.statements.append(statement)

@@ -36,7 +36,7 @@ def _is_blank(block: Definition, trial: Trial | None, code: Code, idle: bool) ->
     wrong = [k for k, ok in enumerate(trial.right()) if not ok]
     if not (trial.seen() and all(_is_uniform(outputs[k]) for _, outputs in trial.seen() for k in wrong)):
         return False
-    return _gives_its_placeholder(block, wrong[0], code) or _has_a_gap(block, code)
+    return _gives_its_placeholder(block, wrong[0], code) or (_has_a_gap(block, code) and not any(trial.right()))
 
 
 def _is_uniform(value: object) -> bool:

@@ -321,3 +321,25 @@ def test_a_wrong_run_on_the_further_data_gets_a_note(check):
 
 def test_a_loop_on_targets_that_lost_their_fractions(check):
     assert mistakes(check(SCRIPT.replace("table[:, 1]", "table[:, 1].astype(int)"))) == ["wrong-data"]
+
+
+def test_a_function_that_imports_its_helper_when_it_is_called(check):
+    files = {"ex1.py": port(before="from halving import half", step=STEP.replace("/ m", "/ half(2 * m)"))}
+    assert check({**files, "halving.py": "TWO = 2\ndef half(size):\n    return size / TWO\n"}).passed
+
+
+def test_a_helpers_parameter_is_no_use_of_the_variable_with_its_name(check):
+    source = (
+        LOAD
+        + COST
+        + """
+def step(X, y, theta, alpha):
+    return theta - alpha * X.T @ (X @ theta - y) / len(y)
+X_train, y_train = X[:60], y[:60]
+theta, alpha, costs = np.zeros(2), 0.01, []
+for i in range(100):
+    theta = step(X_train, y_train, theta, alpha)
+    costs.append(cost(X_train, y_train, theta))
+"""
+    )
+    assert check(source).passed
