@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pyport.adapting.portions import Kind, kinds
+from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.trial import Trial
 from pyport.values import comparison
 from pyport.values.cases import Diagnosis
@@ -25,7 +26,9 @@ def rank(trial: Trial) -> tuple[Any, ...]:
     """Its standing, then the tie-breaks. Lower is likelier."""
     failed = trial.failure()
     line_reached = (failed[1].frames[0].line or 0) if failed and failed[1].frames else 0
-    return standing(trial), -sum(trial.right(trial.tried)), not trial.is_usual, -len(trial.seen()), -line_reached
+    is_a_guess = isinstance(trial.adapter, CallAdapter) and not trial.adapter.sure
+    ties = not trial.is_usual, -len(trial.seen()), -line_reached, is_a_guess
+    return standing(trial), -sum(trial.right(trial.tried)), *ties
 
 
 def standing(trial: Trial) -> Standing:

@@ -70,7 +70,10 @@ def _bindings(
         adapter = CallAdapter(
             function, tuple(sorted(slots, key=lambda slot: slot.portion.argument)), scene, tuple(fixed)
         )
-        adapter = replace(adapter, sure=not (made_up or adapter.indirect or (pairing and len(pairings) > 1)))
+        # Where no known mistake can show the right order, Octave's own is taken as meant.
+        in_order = function.meaning and [given.get(each) for each in wanted] == [p.name for p in parameters]
+        is_a_guess = pairing and len(pairings) > 1 and not in_order
+        adapter = replace(adapter, sure=not (made_up or adapter.indirect or is_a_guess))
         if _is_enough(adapter):
             yield from _with_functions(adapter, called, others)
 

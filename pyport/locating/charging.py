@@ -27,7 +27,7 @@ def excused(
     parts = [
         p.name for p, ok in zip(assessed.function.parts, right, strict=True) if ok and result.parts[p.name] == "fail"
     ]
-    if not (parts and helpers and assessed.evidence):
+    if not (parts and helpers and assessed.evidence) or assessed.evidence.misused:
         return []
     result.parts.update(dict.fromkeys(parts, "pass"))
     names = " and ".join(each.evidence.name for each in helpers if each.evidence)

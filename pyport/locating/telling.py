@@ -90,7 +90,12 @@ def _without_apology(message: str) -> str:
 def _suspected(cause: Cause, found: Sequence[Finding]) -> list[Finding]:
     first, *rest = (_at_its_site(each, cause) for each in found)
     is_a_guess = not cause.draft and cause.suspicion.best < SURE
-    if cause.line is None or first is not found[0] or (first.code in REMEDIES and is_a_guess):
+    if (
+        cause.line is None
+        or first.code == "timeout"
+        or first is not found[0]
+        or (first.code in REMEDIES and is_a_guess)
+    ):
         return [first, *rest]  # a recognised mistake's own line is a better guess
     parting = cause.suspicion.parting_at(cause.line)
     more = f" {parting.sentence}" if parting else ""

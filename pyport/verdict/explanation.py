@@ -148,7 +148,7 @@ def _fault(evidence: Evidence, failure: Failure, case: Case, dossier: Dossier) -
     details = {"name": evidence.name, "case": case.label}
     match failure.cause:
         case "timeout":
-            return finding("timeout", place, **details)
+            return finding("timeout", _endless_loop(failure, dossier.code) or place, **details)
         case "memory":
             return finding("memory", place, megabytes=dossier.limits.megabytes, **details)
         case "syntax":
@@ -157,3 +157,9 @@ def _fault(evidence: Evidence, failure: Failure, case: Case, dossier: Dossier) -
             return finding("raised", place, trace=f" It never returned: {failure.text}.", **details)
     trace = "".join(f"\n  {frame}: {dossier.code.line(frame).strip()[:200]}" for frame in failure.frames)
     return finding("raised", place, trace=f"{trace}\n  {failure.text}", **details)
+
+
+def _endless_loop(failure: Failure, code: Code) -> Place | None:
+    """The line on which it was stopped is a matter of chance, but the loop around that is not."""
+    around = [loop.place for frame in failure.frames for loop in code.loops if loop.holds(frame)]
+    return min(around, key=lambda place: not code.line(place).lstrip().startswith(("while", "do")), default=None)

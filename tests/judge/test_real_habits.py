@@ -343,3 +343,9 @@ for i in range(100):
 """
     )
     assert check(source).passed
+
+
+def test_an_endless_loop_is_named_by_its_first_line(check):
+    source = port(step="step = 0\nwhile step < 1:\n    J = computeCost(X, y, theta)")
+    (found,) = (each for each in check(source, timeout=0.2).findings if not each.note)
+    assert (found.code, source.split("\n")[found.place.line - 1].strip()) == ("timeout", "while step < 1:")
