@@ -3,8 +3,8 @@
     python benchmarks/locating.py [FILE]
 
 Each slip in the file is compared twice, each time with an empty cache: as it is, and with locating turned off. The
-difference is in CPU time, with that of the sandbox and of Octave. slips.py describes the file. The default is the one
-that pyport was tuned on, whose figure says little of other translations.
+difference is in CPU time, with that of the sandbox and of Octave. slips.py describes the file. pyport was tuned on
+tuning-slips.txt, and not on the default.
 """
 
 import os
@@ -18,6 +18,7 @@ from json import loads
 
 from slips import TUNING, slips
 
+UNSEEN = TUNING.with_name("slips.txt")
 COMPARE = "import sys; from pyport.cli import main; sys.exit(main())"
 WITHOUT_LOCATING = "import pyport.judging; pyport.judging._located = lambda result, *_, **__: (result, {}); " + COMPARE
 
@@ -34,7 +35,7 @@ def compared(program, name, calls, folder):
         return loads(done.stdout), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
-def main(file=TUNING):
+def main(file=UNSEEN):
     counts, added = Counter(), []
     for slip in slips(file):
         with tempfile.TemporaryDirectory() as folder:

@@ -40,6 +40,7 @@ def _nearness(trial: Trial) -> tuple[object, ...]:
     is_plain = all(slot.portion.cut == "whole" for slot in trial.adapter.slots)
     return (
         -sum(trial.right([case]).count(True) for case in trial.tried),
+        ranking.is_a_guess(trial),
         ranking.error(trial) * (1 if is_plain else 4),
     )
 

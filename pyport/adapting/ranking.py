@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pyport.adapting.portions import Kind, kinds
 from pyport.adapting.adapter import CallAdapter
+from pyport.adapting.portions import Kind, kinds
 from pyport.adapting.trial import Trial
 from pyport.values import comparison
 from pyport.values.cases import Diagnosis
@@ -26,9 +26,12 @@ def rank(trial: Trial) -> tuple[Any, ...]:
     """Its standing, then the tie-breaks. Lower is likelier."""
     failed = trial.failure()
     line_reached = (failed[1].frames[0].line or 0) if failed and failed[1].frames else 0
-    is_a_guess = isinstance(trial.adapter, CallAdapter) and not trial.adapter.sure
-    ties = not trial.is_usual, -len(trial.seen()), -line_reached, is_a_guess
+    ties = not trial.is_usual, -len(trial.seen()), -line_reached, is_a_guess(trial)
     return standing(trial), -sum(trial.right(trial.tried)), *ties
+
+
+def is_a_guess(trial: Trial) -> bool:
+    return isinstance(trial.adapter, CallAdapter) and not trial.adapter.sure
 
 
 def standing(trial: Trial) -> Standing:
@@ -77,7 +80,7 @@ def is_near(trial: Trial) -> bool:
     Among examples, a layout that broadcasts can come as near, unless an optimiser has had to work with it.
     """
     meaning, seen = trial.function.meaning, trial.seen()
-    if meaning is None or not seen or trial.failure() or not (trial.is_usual and getattr(trial.adapter, "sure", False)):
+    if meaning is None or not seen or trial.failure() or not trial.is_usual or is_a_guess(trial):
         return False
 
     def is_mostly(actual: Any, expected: Any) -> bool:

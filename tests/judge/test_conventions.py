@@ -320,9 +320,9 @@ def test_a_stateful_port_that_is_wrong(compare):
 
 def test_a_wrong_port_with_its_own_names_in_octaves_order(compare):
     original, call = "r = sum(X(:, 1) .* y) / c", "randn(10, 2), randn(10, 1), 0.5"
-    port = "return np.sum(table[:, COLUMN] * np.ravel(marks)) / np.max(size)"
+    port = "return np.sum(table[:, COLUMN] * np.ravel(marks)) / np.max(scale)"
     results = (
-        compare(original, port.replace("COLUMN", k), call, parameters="X, y, c", theirs="table, marks, size")
+        compare(original, port.replace("COLUMN", k), call, parameters="X, y, c", theirs="table, marks, scale")
         for k in "01"
     )
     assert [result.verdict for result in results] == ["equivalent", "wrong"]
