@@ -60,8 +60,13 @@ class Bench:
     def run(self, trial: Trial, cases: Sequence[Case]) -> None:
         self.run_together([(trial, cases)])
 
-    def run_together(self, work: Sequence[tuple[Trial, Sequence[Case]]], hurried: bool = False) -> None:
-        """Whatever of this has not been run yet, in one batch. A fatal failure ends the batch, and its trial."""
+    def run_together(
+        self, work: Sequence[tuple[Trial, Sequence[Case]]], hurried: bool = False, as_guesses: bool = False
+    ) -> None:
+        """Whatever of this has not been run yet, in one batch. A fatal failure ends the batch, and its trial.
+
+        If it is `hurried`, long cases get the time of short ones. `as_guesses`, short ones get that of a guess.
+        """
         wanted = [
             (trial, case)
             for trial, cases in work
@@ -72,7 +77,8 @@ class Bench:
         if not wanted:
             return
         limits = replace(self.limits, seconds=self.limits.short_seconds) if hurried else self.limits
-        calls = [t.adapter.calls(case, limits) for t, case in wanted if isinstance(t.adapter, CallAdapter)]
+        adapters = ((trial.adapter, case) for trial, case in wanted if isinstance(trial.adapter, CallAdapter))
+        calls = [(replace(each, sure=False) if as_guesses else each).calls(case, limits) for each, case in adapters]
         outcomes = iter(self.session.call([call for listed in calls for call in listed]))
         for (trial, case), listed in zip(wanted, calls, strict=False):
             assert isinstance(trial.adapter, CallAdapter)

@@ -95,7 +95,7 @@ def _weigh_own_call(subject: Subject, evidence: Evidence, call: OwnCall) -> None
     if trial.mainly_right(ours):
         evidence.right_otherwise = Trial(trial.exercise, trial.adapter, ours)
         return
-    other = inferring.infer(subject, [*filterfalse(_lacks_its_count, inferring.bindings(subject))])
+    other = inferring.infer(subject, [*filterfalse(_lacks_its_count, inferring.bindings(subject))], only_if_right=True)
     if other is None or not other.mainly_right():
         return
     # An error may come from the version of a library, or from how we imitated the author's containers.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from pyport.adapting import conventions, ranking, signatures
 from pyport.adapting.adapter import CallAdapter
@@ -26,14 +27,14 @@ def bindings(subject: Subject) -> list[CallAdapter]:
     return signatures.bindings(subject.function, scene, subject.reach.within(scene.values), subject.others)
 
 
-def infer(subject: Subject, ways: list[CallAdapter]) -> Trial | None:
+def infer(subject: Subject, ways: list[CallAdapter], only_if_right: bool = False) -> Trial | None:
     stages = (stage for stage in _stages(subject, ways) if stage) if ways else iter(())
     if (first := next(stages, None)) is None:
         return None
-    trial = subject.best(stage for each in ([first], stages) for stage in each)
+    trial = subject.best(chain([first], stages), only_if_right)
     if subject.by_name and not trial.mainly_right():
         longer = subject.in_long_runs(trial, subject.function.usual_case.arguments)
-        if longer and not subject.best([[longer]]).failure():
+        if longer and not subject.best([[longer]], only_if_right).failure():
             return longer
     return trial
 
@@ -128,4 +129,4 @@ def needs_other_call(subject: Subject, trial: Trial) -> bool:
         return False
     held = (slots for holder in ("matrix", "list") for slots in conventions.held_in(ways[0], holder))
     unseen = [bench.trial(replace(ways[0], slots=slots), is_usual=False) for slots in held]
-    return bool(unseen) and replace(subject, tried=[]).best([unseen]).mainly_right()
+    return bool(unseen) and replace(subject, tried=[]).best([unseen], only_if_right=True).mainly_right()

@@ -42,7 +42,7 @@ def _may_take_steps(bench: Bench, function: Function, watched: Watched, sighting
         return False
     has_failed = any(loop.holds(frame) for failure in watched.failures if failure.text for frame in failure.frames)
     blocks = bench.code.with_helpers(loop, bench.code.programs[watched.program])
-    inner = [other.passes for other in watched.loops if loop in other.inside]
+    inner = [max(other.passes, other.length) for other in watched.loops if loop in other.inside]
     if max(inner, default=0) > _MOST_EXAMPLES:
         return False  # each of its passes is a whole descent
     return (sighting.passes > 2 or has_failed or bool(inner)) and any(block.facts.computes for block in blocks)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from pyport.adapting.portions import Kind, kinds, position
 from pyport.adapting.recognition import Recognised
 from pyport.adapting.search import Subject
 from pyport.adapting.trial import Trial
+from pyport.exercise.model import Function
 from pyport.running.model import Scene, Setting
 from pyport.values.cases import Case
 
@@ -86,13 +88,18 @@ def _resized(subject: Subject, adapter: CallAdapter, arguments: list[Any]) -> Tr
         return None
 
     def resized(cases: list[Case]) -> list[Case]:
-        changed = ((c, function.knowledge.resized(c.arguments, rows, columns)) for c in cases if not c.may_stop)
-        found = (answered(function, case, new, f"{case.label}, on {rows} x {columns}") for case, new in changed if new)
-        return [case for case in found if case and is_comparable(case)]
+        return [new for case in cases if not case.may_stop and (new := _in_size(function, case, rows, columns))]
 
     trial = subject.bench.trial(adapter)
     trial.cases, trial.later = resized(trial.cases), resized(trial.later)
     return trial if trial.cases else None
+
+
+@lru_cache(maxsize=256)  # much of a class has a version for the same second table
+def _in_size(function: Function, case: Case, rows: int, columns: int) -> Case | None:
+    arguments = function.knowledge.resized(case.arguments, rows, columns)
+    found = answered(function, case, arguments, f"{case.label}, on {rows} x {columns}") if arguments else None
+    return found if found and is_comparable(found) else None
 
 
 def _own_run(subject: Subject, trial: Trial, arguments: list[Any]) -> Case | None:

@@ -57,14 +57,17 @@ class Subject:
         given = [scene.definition for scene in self.others if takes_functions]
         return Reach.of(self.bench.code, self.definition, self.watched.program, given)
 
-    def best(self, stages: Iterable[list[Trial]]) -> Trial:
-        """The first trial that is right, or else the likeliest, with all its cases run. Each stage is one batch."""
+    def best(self, stages: Iterable[list[Trial]], only_if_right: bool = False) -> Trial:
+        """The first trial that is right, or else the likeliest, with all its cases run. Each stage is one batch.
+
+        If it is wanted `only_if_right`, one that has failed a case is put to no more.
+        """
         bench = self.bench
         tried: list[Trial] = []
         for stage in stages:
             if tried and bench.is_spent(tried[0].adapter):
                 break
-            bench.run_together([(trial, self._probes(trial)) for trial in stage])
+            bench.run_together([(trial, self._probes(trial)) for trial in stage], as_guesses=not self.by_name)
             ran = [trial for trial in stage if trial.outcomes]
             tried += ran
             self.tried += ran
@@ -76,7 +79,8 @@ class Subject:
                         return trial
         shortlist = sorted(tried, key=ranking.rank)[:_SHORTLIST]
         for trial in shortlist:
-            bench.run(trial, trial.cases)
+            if not (only_if_right or bench.is_spent(trial.adapter)):
+                bench.run(trial, trial.cases)
         return min(shortlist, key=ranking.rank)
 
     def _probes(self, trial: Trial) -> list[Case]:

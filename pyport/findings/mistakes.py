@@ -18,8 +18,8 @@ OF_EX1 = {
     ),
     "early-return": Entry(
         "the descent returns before its last step",
-        "The descent stops after {}, whatever num_iters is. Octave closes a loop with `end`, but in Python only "
-        "the indentation does. Check that the update is inside the loop, and any return outside it.",
+        "The descent stops after {}, whatever num_iters is. Look at what ends the loop: its limit, a break, or a "
+        "return that is indented into it. Octave closes a loop with `end`, but in Python only the indentation does.",
     ),
     "start-ignored": Entry(
         "the starting theta is not used",

@@ -54,6 +54,8 @@ def _found(path: Any, guess: bool) -> Any:
     if name is None:
         return path
     target = os.path.join(OFFER.folder, "data-" + name)
+    if _exists(target):  # to overwrite it would make some file systems flush it to the disk first
+        os.unlink(target)
     with _open(target, "wb") as file:
         file.write(OFFER.files[name])
     return target

@@ -40,7 +40,8 @@ def start_clock(seconds: float) -> None:
     if other_clock:
         other_clock(seconds)
     elif hasattr(signal, "setitimer"):
-        signal.signal(signal.SIGPROF, stop)
+        if seconds:
+            signal.signal(signal.SIGPROF, stop)
         signal.setitimer(signal.ITIMER_PROF, seconds)
 
 

@@ -31,6 +31,7 @@ def main() -> None:
         send(replies, {"error": str(error)})
         return
     send(replies, {"paths": _libraries()})
+    _preload(["bz2", "gzip", "lzma", "urllib.parse"])  # which np.loadtxt imports at its first call
 
     for line in iter(requests.readline, b""):
         order = json.loads(line.decode())

@@ -101,6 +101,8 @@ class Rewriter:
 
     def _loop(self, node: Any, key: tuple[int, int]) -> Any:
         if isinstance(node, ast.For):
+            if any(isinstance(each, (ast.Break, ast.Return)) for each in ast.walk(node)):
+                node.iter = _hook(node, "unmeasured", node.iter)  # its length says nothing of when it ends
             node.iter = _hook(node, "loop", key, node.iter)
             node.body[:0] = map(self._turned, self._dialled(node.target))
         else:  # as a for loop, whose passes can be counted in the same way

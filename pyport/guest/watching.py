@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _MOST_CALLS, _MOST_SCENES, _MOST_FAILURES = 8, 300, 30
 _FEWEST_PASSES = 3  # that show a loop to be one, however much each takes
+_PASSES_TO_FORESEE = 120  # a loop through ex1's examples has ended by then
 FOREVER = itertools.repeat(None)  # what a while loop goes through
 _WHEN_OUT_OF_TIME = 0.05  # seconds for each further statement, which is plenty for a definition
 
@@ -58,7 +59,7 @@ class Watcher:
         hooks = {name: getattr(self, name) for name in own}
         hooks.update(divide=dialects.divide, divide_in_place=dialects.divide_in_place, retried=dialects.retried)
         hooks.update(number=dialects.stored_as_number, modulo=operator.mod, refusals=(TypeError, ValueError))
-        hooks.update(chained=old_pandas.chained, unpacking=dialects.unpacking)
+        hooks.update(chained=old_pandas.chained, unpacking=dialects.unpacking, unmeasured=iter)
         return {f"__{name}__": hook for name, hook in hooks.items()}
 
     def run(self) -> None:
@@ -192,7 +193,7 @@ class Watcher:
         """What a loop goes through. A comprehension has no key."""
         if not self.watching:
             return iterable
-        state: dict[str, Any] = {"key": key, "passes": 0, "cut": False}
+        state: dict[str, Any] = {"key": key, "passes": 0, "length": 0, "cut": False}
         if key:
             if key not in self.loops:
                 self.loops[key] = state
@@ -201,9 +202,13 @@ class Watcher:
         return self.counted(state, iterable)
 
     def counted(self, state: dict[str, Any], iterable: Any) -> Iterator[Any]:
-        most = self._passes + self.order["passes"]
+        """A loop is left once it has used up its passes, and sooner if its length shows that it is going to."""
+        before, most = self._passes, self.order["passes"]
+        length = state["length"] = len(iterable[: most + 1]) if isinstance(iterable, (range, list)) else 0
         for item in iterable:
-            if self._passes >= most and state["passes"] >= _FEWEST_PASSES and self.watching:
+            used, own = self._passes - before, state["passes"]
+            is_long = used >= most or (used >= _PASSES_TO_FORESEE and used * length > most * own)
+            if is_long and own >= _FEWEST_PASSES and self.watching:
                 state["cut"] = True
                 self.note(failures.mishap("cut"))
                 return
@@ -229,12 +234,12 @@ class Watcher:
         return calls[::-1][:50] + [["loop", *state["key"]] for state in self._open_loops[:50]]
 
     def report(self) -> dict[str, Any]:
-        names = self._live_names()
+        names, loops = self._live_names(), list(self.loops.values())[:300]
         for key, function in list(self.functions.items())[:_MOST_SCENES]:
             self.scenes.append(Scene(self, key, function, None))
         return {
             "scenes": [{**scene.report(), "names": names.get(id(scene.function), [])} for scene in self.scenes],
-            "loops": [[state["key"], state["passes"], state["inside"]] for state in self.loops.values()][:300],
+            "loops": [[each[field] for field in ("key", "passes", "length", "inside")] for each in loops],
             "failures": self.failures[:_MOST_FAILURES],
         }
 

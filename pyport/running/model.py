@@ -86,11 +86,12 @@ class LoopSighting:
     loop: Loop
     passes: int
     inside: tuple[Block, ...]  # the calls and loops that were under way, outermost first
+    length: int = 0  # of what it goes through, where that shows at its start; anything over PASSES counts as one more
 
 
 @dataclass(frozen=True)
 class Watched:
-    """What one program did. A statement that fails spoils only itself, and a long loop is left after PASSES."""
+    """What one program did. A statement that fails spoils only itself, and a long loop is left by PASSES."""
 
     program: str
     scenes: Sequence[Scene]  # the first call from each line, in order; then one for each definition that is left

@@ -48,8 +48,8 @@ class Reader:
             program,
             [self._scene(program, number, scene) for number, scene in enumerate(reply["scenes"])],
             [
-                LoopSighting(self._loops[self.place(key)], int(passes), tuple(block(*each) for each in inside))
-                for key, passes, inside in reply["loops"]
+                LoopSighting(self._loops[self.place(key)], int(passes), tuple(block(*b) for b in inside), int(length))
+                for key, passes, length, inside in reply["loops"]
             ],
             [failure for each in reply["failures"] if (failure := self._failure(each))],
             self._dialects(reply),

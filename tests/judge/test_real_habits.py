@@ -4,6 +4,8 @@ import pytest
 from forms import COST, FORMS, LOAD, STEPS
 from support import RECORD, RIGHT, ROOT, STEP, mistakes, notes, port
 
+from pyport.running.python import PythonSession
+
 THE_2022_COURSE = FORMS["the 2022 course, without its utils"].replace("RATE", "alpha")
 IN_PANDAS = """import numpy as np, pandas as pd
 table = pd.read_csv('ex1data1.txt', header=None)
@@ -349,3 +351,39 @@ def test_an_endless_loop_is_named_by_its_first_line(check):
     source = port(step="step = 0\nwhile step < 1:\n    J = computeCost(X, y, theta)")
     (found,) = (each for each in check(source, timeout=0.2).findings if not each.note)
     assert (found.code, source.split("\n")[found.place.line - 1].strip()) == ("timeout", "while step < 1:")
+
+
+def passes_seen(result):
+    return [int(line.split()[-2]) for line in result.log if "saw a loop make" in line]
+
+
+def test_a_loop_that_is_going_to_be_too_long_is_left_sooner(check):
+    loops = "for a in range(500): pass\nfor b in range(501): pass\nfor c in iter(range(501)): pass\n"
+    result = check(RIGHT + loops, explain=True)
+    assert result.passed
+    assert passes_seen(result) == [500, 120, 500]
+
+
+def test_data_that_is_read_until_a_break_is_whole(check):
+    reading = """
+rows, file = [], open('ex1data1.txt')
+for i in range(100000):
+    line = file.readline()
+    if not line:
+        break
+    rows.append([float(each) for each in line.split(',')])
+data = np.array(rows)
+gradientDescent(np.c_[np.ones(len(data)), data[:, 0]], data[:, [1]], np.zeros((2, 1)), 0.01, 1500)
+"""
+    result = check(RIGHT + reading, explain=True)
+    assert (result.verdict, passes_seen(result)[0]) == ("faithful", 98)
+
+
+def test_an_endless_loop_is_tried_twice_at_most(check, monkeypatch, unlocated):
+    outcomes, call = [], PythonSession.call
+    monkeypatch.setattr(PythonSession, "call", lambda *given: outcomes.extend(got := call(*given)) or got)
+    source = port(before="while True: m += 1").replace(
+        "def gradientDescent(X, y, theta,", "def gradientDescent(X, y, t,"
+    )
+    assert check(source, timeout=0.3).verdict == "wrong"
+    assert sum(bool(each.failure and each.failure.cause == "timeout") for each in outcomes) <= 2
