@@ -80,6 +80,14 @@ def as_numbers(value: Any) -> Any:
     return value
 
 
+def as_sequence(arrays: Any) -> Any:
+    """NumPy before 1.25 stacked whatever an iterator gave."""
+    if not hasattr(arrays, "__next__"):
+        return arrays
+    USED.add(LIBRARY)
+    return list(arrays)
+
+
 def retried(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
     try:
         return function(*arguments, **keywords)

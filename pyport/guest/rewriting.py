@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 # Functions that once took a 1-element array for a number.
 _TOOK_ARRAYS = {"float", "int", "round", "array", "asarray", "matrix", "mat", "format", "pow", "sqrt", "exp", "fabs"}
 _TOOK_ARRAYS |= {"arange", "linspace"}
+_TOOK_ITERATORS = {"vstack", "hstack", "column_stack", "stack"}
 UNPACKED = "__unpacked__"  # a first parameter that stands for the brackets in Python 2's `lambda (a, b):`
 _BODIES = ("body", "orelse", "finalbody")
 
@@ -176,6 +177,8 @@ class Rewriter:
                 return _hook(node, "retried", _name(node, "__modulo__"), node.left, node.right)
         elif isinstance(node, ast.Call) and getattr(node.func, "id", getattr(node.func, "attr", "")) in _TOOK_ARRAYS:
             node.func, node.args = _name(node, "__retried__"), [node.func, *node.args]
+        elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") in _TOOK_ITERATORS:
+            node.args = [each if isinstance(each, ast.Starred) else _hook(node, "sequence", each) for each in node.args]
         elif isinstance(node, ast.Lambda) and [each.arg for each in node.args.args[:1]] == [UNPACKED]:
             del node.args.args[0]
             return _hook(node, "unpacking", node)

@@ -43,8 +43,14 @@ class Nothing:
     def __format__(self, _: str) -> str:
         return ""
 
-    def __mro_entries__(self, _: Any) -> tuple[()]:
-        return ()
+    def __mro_entries__(self, bases: tuple[Any, ...]) -> tuple[type, ...]:
+        """As a base class it adds nothing. If it is the only one, what is passed up to it counts as a call."""
+
+        def start(_: Any, *arguments: Any, **keywords: Any) -> None:
+            if arguments or keywords:
+                self()
+
+        return (type("Nothing", (), {"__init__": start}),) if len(bases) == 1 else ()
 
 
 NOTHING = Nothing()

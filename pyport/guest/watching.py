@@ -60,6 +60,7 @@ class Watcher:
         hooks.update(divide=dialects.divide, divide_in_place=dialects.divide_in_place, retried=dialects.retried)
         hooks.update(number=dialects.stored_as_number, modulo=operator.mod, refusals=(TypeError, ValueError))
         hooks.update(chained=old_pandas.chained, unpacking=dialects.unpacking, unmeasured=iter)
+        hooks.update(sequence=dialects.as_sequence)
         return {f"__{name}__": hook for name, hook in hooks.items()}
 
     def run(self) -> None:

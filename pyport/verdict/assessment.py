@@ -78,9 +78,10 @@ def assess(evidence: Evidence, dossier: Dossier) -> Assessment:
     blanks = [
         each for each in (block, *reversed(unwritten)) if isinstance(each, Definition) and not each.facts.computes
     ]
-    if function.meaning and isinstance(block, Definition):
+    is_unmodelled = function.meaning or not function.scored
+    if is_unmodelled and isinstance(block, Definition):
         blanks = templates.blanks(evidence, dossier.code, idle)
-    if blanks and (idle or function.meaning):
+    if blanks and (idle or is_unmodelled):
         blank = finding("unfinished", blanks[0].place, f"{blanks[0].name} is still a blank template.")
         return replace(uniform(function, "missing", blank, evidence), blank=True, idle=True)
     if isinstance(block, Definition) and block.syntax_error:

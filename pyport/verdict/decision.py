@@ -12,6 +12,7 @@ from pyport.findings import finding
 from pyport.findings.notes import DIFFERENCES
 from pyport.handin.code import Loop
 from pyport.result import Finding, Place, Result, Status, Verdict
+from pyport.running.model import Failure, Watched
 from pyport.verdict.assessment import Assessment, assess, from_record, of_absence, uniform
 
 Version = list[Assessment]  # one for each scored function
@@ -228,9 +229,16 @@ def _remarks(dossier: Dossier, scored: Version) -> list[Finding]:
     dialects = {dialect for trial in trials for outcome in trial.outcomes.values() for dialect in outcome.dialects}
     found += [finding(dialect) for dialect in sorted(dialects.union(*(each.dialects for each in watched)))]
     if all(each.right for each in scored):
-        crashes = [failure for each in watched for failure in each.failures if failure.text and failure.frames]
+        crashes = [failure for each in watched for failure in _own_crashes(each)]
         crashes.sort(key=lambda each: each.cause != "syntax")  # Python itself would run nothing of such a file
         found += [
             finding("statement-failed", each.frames[-1], error=each.text) for each in crashes[:_MOST_FAILURES_TOLD]
         ]
     return found
+
+
+def _own_crashes(watched: Watched) -> list[Failure]:
+    """A name that is missing may be in a module that was imported with a star, and is not here."""
+    lacks_names = any("*" in scene.spoilt_globals for scene in watched.scenes)
+    crashes = [each for each in watched.failures if each.text and each.frames]
+    return [each for each in crashes if not (lacks_names and each.cause == "undefined")]

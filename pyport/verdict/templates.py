@@ -7,6 +7,7 @@ import numpy as np
 from pyport.adapting.evidence import Evidence
 from pyport.adapting.trial import Trial
 from pyport.handin.code import Code, Definition
+from pyport.values.cases import Case
 
 # What a template does for its learner, before the part that is left to write.
 _PREPARING = """array asarray astype column_stack concatenate copy empty flatten hstack insert len ndim
@@ -34,7 +35,8 @@ def _is_blank(block: Definition, trial: Trial | None, code: Code, idle: bool) ->
     if trial is None or trial.failure():
         return idle and _has_a_gap(block, code)
     wrong = [k for k, ok in enumerate(trial.right()) if not ok]
-    if not (trial.seen() and all(_is_uniform(outputs[k]) for _, outputs in trial.seen() for k in wrong)):
+    given = [(case, outputs[k]) for case, outputs in trial.seen() for k in wrong]
+    if not (given and all(_is_uniform(value) or _is_an_argument(value, case) for case, value in given)):
         return False
     return _gives_its_placeholder(block, wrong[0], code) or (_has_a_gap(block, code) and not any(trial.right()))
 
@@ -44,6 +46,10 @@ def _is_uniform(value: object) -> bool:
     if not isinstance(value, np.ndarray):
         return value is None
     return not value.any() or (value.size > 1 and value.min() == value.max() and value.min() in (1, 2))
+
+
+def _is_an_argument(value: object, case: Case) -> bool:
+    return isinstance(value, np.ndarray) and any(np.array_equal(value, each) for each in case.arguments)
 
 
 def _has_a_gap(block: Definition, code: Code) -> bool:

@@ -387,3 +387,36 @@ def test_an_endless_loop_is_tried_twice_at_most(check, monkeypatch, unlocated):
     )
     assert check(source, timeout=0.3).verdict == "wrong"
     assert sum(bool(each.failure and each.failure.cause == "timeout") for each in outcomes) <= 2
+
+
+@pytest.mark.parametrize(
+    "scaffolding",
+    [
+        "from marking import Base\nclass Sender(Base):\n    def __init__(self):\n        super().__init__('ex1', 3)\n"
+        "sender = Sender()\nsender[1] = computeCost\n",
+        "from course_tests import *\ntest_the_cost(computeCost)\n",
+    ],
+)
+def test_what_fails_for_want_of_a_courses_own_module_is_not_the_authors_crash(check, scaffolding):
+    assert notes(check(RIGHT + scaffolding)) == set()
+    assert notes(check(RIGHT + "test_the_cost(computeCost)\n")) == {"statement-failed"}
+
+
+def test_rows_that_are_stacked_from_an_iterator_as_older_numpy_allowed(check):
+    script = FORMS["a script"].replace("np.c_[np.ones(len(x)), x]", "np.vstack(zip(np.ones(len(x)), x))")
+    assert "zip" in script
+    right, wrong = (check(script.replace("RATE", rate)) for rate in ("alpha", "-alpha"))
+    assert (right.passed, "older-numpy" in notes(right), wrong.verdict) == (True, True, "wrong")
+
+
+def test_an_optional_template_that_hands_its_argument_back_is_not_reported(check):
+    template = """
+def featureNormalize(X):
+    scaled, mu, sigma = X.copy(), np.zeros(X.shape[1]), np.zeros(X.shape[1])
+    # ===== your code here =====
+
+    # ==========================
+    return scaled, mu, sigma
+"""
+    assert check(RIGHT + template).findings == []
+    assert "differs" in notes(check(RIGHT + template.replace("=\n\n", "=\n    scaled = X - 1\n")))
