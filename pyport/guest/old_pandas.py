@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
+from . import failures
 from .dialects import LIBRARY, USED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
+
+
+DOUBTS: list[dict[str, Any]] = []  # the first use, since this was cleared, of what gave another result once
 
 
 class _LabelsOrPositions:
@@ -106,6 +110,18 @@ def _writable(present: Any) -> Callable[..., Any]:
     return values
 
 
+def _doubting(name: str, reduce: Callable[..., Any]) -> Callable[..., Any]:
+    """Code that is right for one pandas is wrong for the other, and nothing shows which its author had."""
+
+    def reduced(table: Any, *arguments: Any, **keywords: Any) -> Any:
+        if keywords.get("axis", 0) is None and table.shape[1] > 1 and not DOUBTS:
+            text = f"np.{name} of a DataFrame once gave a number for each column, and now gives one for all"
+            DOUBTS.append({**failures.mishap("outdated"), "text": text})
+        return reduce(table, *arguments, **keywords)
+
+    return reduced
+
+
 def extend(pandas: Any) -> None:
     frame, series = pandas.DataFrame, pandas.Series
     for table in (frame, series):
@@ -114,6 +130,8 @@ def extend(pandas: Any) -> None:
         _fall_back(table, "as_matrix", lambda _, t, columns=None: (t if columns is None else t[columns]).to_numpy())
         _fall_back(table, "get_values", lambda _, t: t.to_numpy())
     frame.values = property(_writable(frame.values.fget))
+    for name in ("sum", "prod", "mean", "std", "var", "max", "min"):
+        setattr(frame, name, _doubting(name, getattr(frame, name)))
 
     def appended(_: Any, table: Any, other: Any, ignore_index: bool = False) -> Any:
         rows = other if isinstance(other, frame) else frame([other])

@@ -50,7 +50,7 @@ class LoopWatcher(Watcher):
         self._state = {"key": key, "passes": 0, "cut": False}
         self._open_loops = [self._state]
         self.outcome = {"before": self._variables(), "spoilt": self.spoilt_now()}
-        self.stand_in = None
+        self.take_stand_in()
         failures.start_clock(self.order["seconds in the loop"])
         return self._limited(iterable)
 
@@ -75,7 +75,7 @@ class LoopWatcher(Watcher):
         raised = sys.exc_info()[1] is not self._outer_error and sys.exc_info()[0] is not GeneratorExit
         self.outcome.update(after=self._variables(), passes=self._state["passes"], cut=self._state["cut"])
         self.outcome.update(failure=failures.current() if raised else None)
-        self.outcome["spoilt"] = self.outcome["spoilt"] or self.stand_in
+        self.outcome["spoilt"] = self.outcome["spoilt"] or self.take_stand_in()
         frame, self._frame = self._frame, None
         if raised or frame.f_locals is frame.f_globals or self._is_whole_program(frame):
             raise failures.Stop

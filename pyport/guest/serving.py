@@ -94,7 +94,7 @@ class Server:
             self.values[key] = callback(key, self.requests, self.replies) if is_handle else wire.unpack(packed)
         for call in request["calls"]:
             watcher = self.watchers[call["program"]]
-            watcher.stand_in = None
+            watcher.take_stand_in()
             tracer = None
             try:
                 try:
@@ -105,7 +105,7 @@ class Server:
                     failures.start_clock(0)
             except BaseException:
                 reply = {"failure": failures.current()}
-            self._reply({"trace": tracer.record()} if tracer else {**reply, "stand-in": watcher.stand_in})
+            self._reply({"trace": tracer.record()} if tracer else {**reply, "stand-in": watcher.take_stand_in()})
             if reply.get("failure", {}).get("cause") in ("memory", "" if call["patches"] else "timeout"):
                 break
 

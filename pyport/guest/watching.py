@@ -45,7 +45,7 @@ class Watcher:
         self.loops: dict[Key, dict[str, Any]] = {}
         self.failures: list[Any] = []
         self.spoilage = Spoilage()
-        self.stand_in: Any = None  # the first that was used since this was cleared
+        self._stand_in: Any = None
         self.watching = False
         self._keys: dict[Any, Key] = {}  # of the code that has been entered
         self._call_sites: dict[Key, set[Any]] = {}
@@ -122,9 +122,16 @@ class Watcher:
 
     def note(self, mishap: dict[str, Any]) -> None:
         """Something that raises nothing, but may spoil the statement under way."""
-        self.stand_in = self.stand_in or mishap
+        self._stand_in = self._stand_in or mishap
         if self._running and (self._running[-1][1] or {"cause": "cut"})["cause"] == "cut":
             self._running[-1][1] = mishap
+
+    def take_stand_in(self) -> Any:
+        """The first thing since the last time that may not have acted as it did for the author."""
+        found = self._stand_in or next(iter(old_pandas.DOUBTS), None)
+        self._stand_in = None
+        old_pandas.DOUBTS.clear()
+        return found
 
     def begin(self, number: int) -> None:
         if self.watching:

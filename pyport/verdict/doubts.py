@@ -35,13 +35,13 @@ def about(evidence: Evidence, code: Code) -> Finding | None:
     plausible = ranking.standing(trial) <= Standing.PLAUSIBLE or any(all(trial.right([case])) for case in trial.tried)
     others = [] if recognised or evidence.own_run else [t for t in evidence.tried if t.is_usual or not plausible]
     for outcome in (outcome for each in (trial, *others) for outcome in each.outcomes.values()):
-        for failure in (outcome.failure, None if recognised else outcome.stand_in):
+        for failure in (outcome.failure, outcome.stand_in if _may_explain(outcome.stand_in, recognised) else None):
             if failure and (found := of_surroundings(failure, code, place)):
                 return found
     if _is_only_slow(trial):
         return finding("too-slow", place, name=evidence.name)
     spoilt = evidence.spoilt
-    if spoilt and spoilt.cause != "syntax" and (not recognised or _may_be_its_effect(evidence)):
+    if spoilt and spoilt.cause != "syntax" and (_may_explain(spoilt, recognised) or _may_be_its_effect(evidence)):
         error = spoilt.text or {"timeout": "it took too long"}.get(spoilt.cause, "it was stopped")
         at = spoilt.frames[-1] if spoilt.frames else place
         return of_surroundings(spoilt, code, place) or finding("top-level-failed", at, name=evidence.name, error=error)
@@ -78,6 +78,11 @@ def _about_own_failure(evidence: Evidence, trial: Trial) -> Finding | None:
         )
         return finding("unknown-interface", place, why)
     return None
+
+
+def _may_explain(mishap: Failure | None, recognised: bool) -> bool:
+    """A known mistake is the author's, unless a library that has changed since is what makes it."""
+    return not recognised or (mishap is not None and mishap.cause == "outdated")
 
 
 def _may_be_its_effect(evidence: Evidence) -> bool:

@@ -420,3 +420,33 @@ def featureNormalize(X):
 """
     assert check(RIGHT + template).findings == []
     assert "differs" in notes(check(RIGHT + template.replace("=\n\n", "=\n    scaled = X - 1\n")))
+
+
+SUMMED_IN_PANDAS = """import numpy as np, pandas as pd
+table = pd.read_csv('ex1data1.txt', header=None)
+X, y, theta, alpha = pd.DataFrame({0: 1.0, 1: table[0]}), table[1], np.zeros(2), 0.01
+def cost(X, y, theta):
+    return ((X.dot(theta) - y) ** 2).mean() / 2
+HEAD
+    for i in range(steps):
+        theta = theta - alpha / len(y) * np.array(np.sum(X.mul(X.dot(theta) - y, axis=0)))
+        costs.append(cost(X, y, theta))
+"""
+
+
+@pytest.mark.parametrize(
+    ("head", "call"),
+    [
+        (
+            "def descent(X, y, theta, alpha, steps, costs):",
+            "    return theta, costs\ndescent(X, y, theta, alpha, 50, [])",
+        ),
+        ("steps, costs = 50, []\nif True:", ""),
+    ],
+)
+def test_a_sum_that_went_down_the_columns_in_older_pandas(check, head, call):
+    source = SUMMED_IN_PANDAS.replace("HEAD", head) + call
+    result = check(source)
+    assert (result.verdict, mistakes(result)[0]) == ("unchecked", "older-library")
+    assert check(source.replace("axis=0))", "axis=0), axis=0)")).passed
+    assert check(source.replace("axis=0))", "axis=0).values)")).verdict == "wrong"
