@@ -15,6 +15,14 @@ from pyport.exercise.model import Varied
 from pyport.values.cases import Case, Role
 
 _OWN_ERRORS = ("raised", "misfit", "container", "undefined", "unwritten")  # an overflow is the input's doing
+# What a port may leave to its caller, and how code does that.
+_STEPS = {
+    "with ones": ("adds the column of ones", r"\b(ones|insert|add_constant)\("),
+    "indicators": (
+        "makes the labels one-hot",
+        r"\b(eye|identity|OneHotEncoder|LabelBinarizer|get_dummies|to_categorical)\(|\]\s*=\s*1\b|==.*arange|arange.*==",
+    ),
+}
 
 
 def pursue(subject: Subject, evidence: Evidence, trial: Trial) -> None:
@@ -28,7 +36,7 @@ def pursue(subject: Subject, evidence: Evidence, trial: Trial) -> None:
     evidence.trial = trial
     evidence.own_run = evidence.own_run if evidence.own_run in trial.cases else None
     evidence.optimum_in_doubt = optima.is_undecided(bench, trial)
-    evidence.ones_in_doubt = _lacks_sign_of_ones(subject, trial)
+    evidence.left_to_nobody = _left_to_nobody(subject, trial)
     if all(trial.right()):
         evidence.unrefused = _unrefused(subject, trial)
         evidence.with_integers = _with_integers(subject, trial)
@@ -141,11 +149,12 @@ def _with_integers(subject: Subject, trial: Trial) -> Trial | None:
     return None if all(other.right()) or optima.is_undecided(subject.bench, other) else other
 
 
-def _lacks_sign_of_ones(subject: Subject, trial: Trial) -> bool:
-    """A port that leaves the ones to its caller looks just like one that forgot them, unless a caller makes them."""
-    if not any(slot.portion.cut == "with ones" for slot in trial.adapter.slots):
-        return False
+def _left_to_nobody(subject: Subject, trial: Trial) -> str:
+    """A port that leaves a step to its caller looks just like one that forgot it, unless other code takes that step."""
+    steps = [_STEPS[slot.portion.cut] for slot in trial.adapter.slots if slot.portion.cut in _STEPS]
+    if not steps:
+        return ""
     code, inside = subject.bench.code, {subject.definition, *subject.reach.helpers}
     own = {line for block in inside for line in code.excerpt(block).lines}
-    lines = (line.partition("#")[0] for text in code.texts.values() for line in text.split("\n") if line not in own)
-    return not any(re.search(r"\b(ones|insert|add_constant)\(", line) for line in lines)
+    lines = [line.partition("#")[0] for text in code.texts.values() for line in text.split("\n") if line not in own]
+    return next((step for step, sign in steps if not any(re.search(sign, line) for line in lines)), "")

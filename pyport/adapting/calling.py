@@ -8,6 +8,7 @@ from pyport.adapting.evidence import Evidence
 from pyport.adapting.looping import can_be_a_loop
 from pyport.adapting.own_calls import OwnCall
 from pyport.adapting.portions import Kind, kinds, name_of, position
+from pyport.adapting.ranking import Standing
 from pyport.adapting.search import Subject
 from pyport.adapting.trial import Trial
 from pyport.running.model import Failure, Scene
@@ -48,8 +49,13 @@ def examine(subject: Subject) -> Evidence:
     if evidence.trial and function.meaning:
         from pyport.adapting import beyond  # ex1 does not wait for it
 
+        had_numbers = bool(evidence.trial.seen())
         beyond.pursue(subject, evidence, evidence.trial)
-        evidence.needs_other_call &= not any(evidence.trial.right())
+        # The other call may have been found, as when it only wanted its labels from 0.
+        is_found = (
+            not had_numbers and evidence.trial.is_usual and ranking.standing(evidence.trial) <= Standing.PLAUSIBLE
+        )
+        evidence.needs_other_call &= not (is_found or any(evidence.trial.right()))
     if evidence.trial:
         adapter = evidence.trial.adapter
         assert isinstance(adapter, CallAdapter)

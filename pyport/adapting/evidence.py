@@ -38,7 +38,7 @@ class Evidence:
     unrefused: Case | None = None  # a call that Octave refuses, and it does not
     with_integers: Trial | None = None  # if it fails for integer arrays
     optimum_in_doubt: bool = False  # all that differs could come from how an optimiser stops
-    ones_in_doubt: bool = False  # it was given a column of ones, and nothing shows that its author does so
+    left_to_nobody: str = ""  # a step that we took for it, though nothing shows that its author does
 
     @property
     def diagnoses(self) -> list[Diagnosis]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyport.adapting import conventions, inferring, names, ranking, readings, spare, splitting
 from pyport.adapting.adapter import CallAdapter
-from pyport.adapting.portions import Cut, Kind, Slot, kinds
+from pyport.adapting.portions import Cut, Kind, Slot, kinds, label_counts
 from pyport.adapting.search import Subject
 from pyport.adapting.trial import Trial
 from pyport.exercise.model import Function
@@ -88,10 +88,11 @@ def _changes(function: Function) -> Iterator[Change]:
     matrices = [k for k, kind in enumerate(kinds(function)) if kind in (Kind.TABLE, Kind.MATRIX)]
     given = {k: [case.arguments[k] for case in cases if k < len(case.arguments)] for k in matrices}
     with_ones = [k for k in matrices if all(v.ndim == 2 and v.shape[1] > 1 and (v[:, 0] == 1).all() for v in given[k])]
+    from_zero: list[Change] = [dict.fromkeys(chosen, "from 0") for chosen in islice(subsets, 4)]
     logical = [k for case in cases for k, each in enumerate(case.arguments) if getattr(each, "dtype", None) == np.bool_]
     options: list[list[Change]] = [
         [dict.fromkeys(logical, "numbers")],  # NumPy will not subtract or negate truth values
-        [dict.fromkeys(chosen, "from 0") for chosen in islice(subsets, 4)],
+        [*from_zero, dict.fromkeys(label_counts(function).values(), "indicators")],
         [dict.fromkeys(unrolled, "by rows")],
         [dict.fromkeys(meaning.diagonal_arguments, "diagonal")],
         [dict.fromkeys(with_ones, "features"), dict.fromkeys(meaning.gets_ones & set(matrices), "with ones")],

@@ -63,8 +63,8 @@ def position(function: Function, kind: Kind) -> int | None:
 
 
 @lru_cache(maxsize=64)
-def implied_counts(function: Function) -> frozenset[int]:
-    """The arguments that only say how many labels there are, or how long an array is. A port may count for itself."""
+def label_counts(function: Function) -> dict[int, int]:
+    """Each argument that only says how many labels there are, with the one that holds those."""
     cases, sorts = function.cases_for(Role.SHORT, Role.FULL), kinds(function)
     labels = [k for k in (function.meaning.index_arguments if function.meaning else ()) if k < len(sorts)]
 
@@ -75,6 +75,15 @@ def implied_counts(function: Function) -> frozenset[int]:
             for count, each in given
         )
 
+    vectors = [k for k in labels if sorts[k] in (Kind.COLUMN, Kind.VECTOR)]
+    return {k: of for k, kind in enumerate(sorts) for of in vectors if kind is Kind.COUNT and counts(k, of)}
+
+
+@lru_cache(maxsize=64)
+def implied_counts(function: Function) -> frozenset[int]:
+    """The arguments that only say how many labels there are, or how long an array is. A port may count for itself."""
+    cases = function.cases_for(Role.SHORT, Role.FULL)
+
     def is_a_side(k: int) -> bool:
         """In the varied cases too, which shows that the original takes no other value."""
         every = [case.arguments for case in (*cases, *(each.case for each in function.varied)) if case.arguments[k:]]
@@ -83,9 +92,8 @@ def implied_counts(function: Function) -> frozenset[int]:
             given[k].item() in of - {1} for given, of in zip(every, sides, strict=True)
         )
 
-    numbers = [k for k, kind in enumerate(sorts) if kind is Kind.COUNT]
-    of_labels = (k for k in numbers for of in labels if sorts[of] in (Kind.COLUMN, Kind.VECTOR) and counts(k, of))
-    return frozenset({*of_labels, *filter(is_a_side, numbers)})
+    numbers = [k for k, kind in enumerate(kinds(function)) if kind is Kind.COUNT]
+    return frozenset({*label_counts(function), *filter(is_a_side, numbers)})
 
 
 def starts_with_ones(function: Function) -> bool:
@@ -95,7 +103,7 @@ def starts_with_ones(function: Function) -> bool:
 
 Cut = (
     Literal["whole", "backwards", "features", "ones", "element", "rows", "blank record"]
-    | Literal["from 0", "by rows", "diagonal", "with ones", "numbers"]
+    | Literal["from 0", "by rows", "diagonal", "with ones", "indicators", "numbers"]
 )
 Shape = Literal["own", "flat", "turned", "boxed", "flat and boxed"]
 
@@ -137,6 +145,8 @@ class Portion:
                 value = value.diagonal().reshape(-1, 1)
             case "with ones":
                 value = np.hstack([np.ones((len(value), 1)), value])
+            case "indicators":
+                value = (value.reshape(-1, 1) == np.arange(1, value.max() + 1)) * 1.0
             case "blank record":
                 value = np.zeros((int(value.item()), 1))
         return value if self.joined is None else np.hstack([value, arguments[self.joined]])
@@ -212,6 +222,7 @@ _CUTS = {
     "features": "without the column of ones",
     "element": "as separate numbers",
     "with ones": "with the column of ones already there",
+    "indicators": "one-hot, with a column for each label",
     "numbers": "as numbers, not truth values",
 }
 

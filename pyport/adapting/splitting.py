@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pyport.adapting import conventions, names, signatures
+from pyport.adapting import conventions, names, ranking, signatures
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.search import Subject
 from pyport.adapting.trial import Trial
@@ -29,11 +29,14 @@ def gives_only_right(trial: Trial) -> bool:
 def completed(subject: Subject, trial: Trial) -> Trial:
     """The trial with whatever gives its missing outputs. A wrong partner counts only if its name marks it."""
     bench = subject.bench
-    if not lacking(trial) or not any(trial.right()) or bench.code.language != "python":
+    # A mistake in one output does not make the others missing.
+    is_called_well = any(trial.right()) or (subject.by_name and not trial.failure() and ranking.error(trial) < np.inf)
+    if not lacking(trial) or not is_called_well or bench.code.language != "python":
         return trial
     for adapter in _with_flags(trial):
         bench.run(flagged := bench.trial(adapter), flagged.cases)
-        if sum(flagged.right()) > sum(trial.right()):
+        gives_more = _keeps(flagged, trial) and not flagged.failure() and all(_fits(flagged, k) for k in lacking(trial))
+        if gives_more or sum(flagged.right()) > sum(trial.right()):
             return flagged
     for k in lacking(trial):
         assert isinstance(trial.adapter, CallAdapter)
@@ -45,11 +48,7 @@ def completed(subject: Subject, trial: Trial) -> Trial:
                 if not bench.is_spent(partner)
             ]
             bench.run_together([(each, each.cases) for each in trials])
-            trials = [
-                each
-                for each in trials
-                if all(ok or not was for ok, was in zip(each.right(), trial.right(), strict=True))
-            ]
+            trials = [each for each in trials if _keeps(each, trial)]
             if right := next((each for each in trials if each.right()[k]), None):
                 marked = right
                 break
@@ -57,6 +56,10 @@ def completed(subject: Subject, trial: Trial) -> Trial:
                 marked = marked or next((each for each in trials if _fits(each, k)), None)
         trial = marked or trial
     return trial
+
+
+def _keeps(new: Trial, old: Trial) -> bool:
+    return all(ok or not was for ok, was in zip(new.right(), old.right(), strict=True))
 
 
 def _with_flags(trial: Trial) -> Iterator[CallAdapter]:

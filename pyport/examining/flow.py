@@ -103,7 +103,7 @@ class _Reader:
         at = list(parent.children).index(node)
         if parent.form == "index":
             return at > 0 and parent[0].label not in self._handles()
-        if parent.form == "binary" and parent.label in ("==", "~=", "!="):
+        if parent.form == "binary" and (parent.label in ("==", "~=", "!=") or _is_tested_difference(parent)):
             return self._is_label(parent[1 - at])
         if parent.form == "binary":  # a neighbour, as in v(k + 1)
             return parent.label in "+-" and at == 0 and parent[1].number is not None and self._is_index_use(parent)
@@ -189,6 +189,16 @@ def _runs_from_one(node: Node) -> bool:
 def _is_blank(node: Node) -> bool:
     is_empty = node.form == "list" and not node.children
     return is_empty or node.number is not None or (node.called or node.label) in _BLANK
+
+
+def _is_tested_difference(node: Node) -> bool:
+    """~(a - b) and a - b == 0 both ask whether a == b."""
+    around = node.parent
+    if node.label != "-" or around is None:
+        return False
+    if around.label in ("==", "~=", "!="):
+        return any(each.number == 0 for each in around.children)
+    return around.label in ("~", "!")
 
 
 def _is_bound_check(node: Node) -> bool:

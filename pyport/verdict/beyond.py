@@ -55,9 +55,9 @@ def doubt(evidence: Evidence, trial: Trial, code: Code) -> Finding | None:
     if evidence.optimum_in_doubt:
         outputs = [name for name, ok in zip(evidence.function.outputs, trial.right(), strict=True) if not ok]
         return finding("optimiser-differs", place, name=evidence.name, outputs=" and ".join(outputs))
-    if evidence.ones_in_doubt and any(trial.right()):
+    if evidence.left_to_nobody and any(trial.right()):
         why = (
-            f"{evidence.name} is right only if its caller adds the column of ones, which the original adds itself, "
+            f"{evidence.name} is right only if its caller {evidence.left_to_nobody}, which the original does itself, "
             "and no caller here does."
         )
         return finding("unknown-interface", place, why)

@@ -56,7 +56,9 @@ def with_its_cause(doubt: Finding, evidence: Evidence, dossier: Dossier) -> Find
         each for watched in dossier.watched if watched.program in evidence.programs for each in watched.failures
     )
     absent = next((each for each in failures if each.cause == "absent"), None)
-    if doubt.code != "unknown-interface" or evidence.own_run or absent is None:
+    scenes = (scene for watched in dossier.watched for scene in watched.scenes)
+    was_called = any(s.definition is evidence.block and s.caller and not s.spoilt_arguments for s in scenes)
+    if doubt.code != "unknown-interface" or evidence.own_run or was_called or absent is None:
         return doubt
     cause = of_surroundings(absent, dossier.code, doubt.place) or doubt
     return replace(cause, message=f"How to call {evidence.name} could not be seen. {cause.message}")

@@ -28,6 +28,7 @@ def compare(tmp_path, unlocated):
         ("v = [5 7 11]; r = v(x)", "return [5, 7, 11][x]", "3", "zero-based"),
         ("r = zeros(6, 1); r(x) = 1", "return np.isin(np.arange(6), x) * 1.0", "[2 4]", "zero-based"),
         ("for c = 1:2, r(c) = sum(x == c); end", "return [(x == c).sum() for c in range(2)]", "[1 2 1]", "zero-based"),
+        ("for c = 1:2, r(c) = sum(~(x - c)); end", "return [(x == c).sum() for c in (0, 1)]", "[1 2 1]", "zero-based"),
         ("r = x", "return x.reshape(-1, 1)", "[1 2 4]", "return-shape"),
         ("[~, r] = svd(x' * x)", "return np.linalg.svd(x.T @ x)[1]", "[1 2; 3 5; 4 1]", "diagonal-as-vector"),
         ("[U, ~] = eig(x); r = U'", "return -np.linalg.eigh(x)[1].T", "[2 1; 1 3]", "free-signs"),
@@ -47,6 +48,7 @@ def test_a_convention_is_equivalent(compare, octave, python, call, note):
         ("v = [5 7 11]; r = sum(v(1:x))", "return sum([5, 7, 11][: x + 1])", "2"),
         ("for k = 1:9, h(k) = x / k; if h(k) < 1, break, end, end, r = k", "return int(x)", "2.5"),
         ("r = numel(find(x > 2))", "return (x > 2).sum() - 1", "[3 1 4]"),
+        ("for c = 1:2, r(c) = sum(x - c); end", "return [(x - c).sum() for c in (0, 1)]", "[1 2 1]"),
         ("r = diag(x)", "return x", "[1 2 4]"),
         (
             "[U, ~] = eig(x); r = U .* sign(U(1, :))",
@@ -84,6 +86,42 @@ def test_a_wrong_second_function_is_the_fault(compare):
     more = "def gradient(x):\n    return 3 * x\n"
     result = compare("J = x' * x; grad = 2 * x", "return (x**2).sum()", "[1; 2]", outputs="J, grad", more=more)
     assert (result.verdict, result.parts, result.findings[0].place.line) == ("wrong", {"J": "pass", "grad": "fail"}, 5)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "python", "more"),
+    [
+        ("x", "return (x**3).sum()", "def gradient(x):\n    return 2 * x\n"),
+        ("x, both=False", "return ((x**3).sum(), 2 * x) if both else (x**3).sum()", ""),
+    ],
+    ids=["a second function", "a flag"],
+)
+def test_a_wrong_output_does_not_make_the_other_missing(compare, theirs, python, more):
+    result = compare("J = x' * x; grad = 2 * x", python, "[1.5; 2]", outputs="J, grad", theirs=theirs, more=more)
+    assert (result.parts, "output-missing" in mistakes(result)) == ({"J": "fail", "grad": "pass"}, False)
+
+
+LOSS = "r = 0; for i = 1:rows(P), r -= log(P(i, y(i))) / K; end"
+LABELLED = "[0.2 0.5 0.3; 0.6 0.15 0.25; 0.1 0.2 0.7; 0.4 0.35 0.25], [2; 1; 3; 2], 3"
+
+
+@pytest.mark.parametrize(
+    ("python", "more", "verdict"),
+    [
+        ("return -(y * np.log(P)).sum() / K", "y = np.eye(3)[[1, 0]]", "equivalent"),
+        ("return -(y * np.log(P)).sum() / K", "", "unchecked"),
+        ("return -(y * np.log(P)).mean() / K", "y = np.eye(3)[[1, 0]]", "wrong"),
+    ],
+    ids=["made by its caller", "made by nobody", "a mistake"],
+)
+def test_labels_may_be_one_hot(compare, python, more, verdict):
+    assert compare(LOSS, python, LABELLED, parameters="P, y, K", more=more).verdict == verdict
+
+
+def test_a_port_that_only_runs_with_labels_from_zero_can_be_wrong(compare):
+    python = "return -np.log(P[np.arange(len(y)), y.ravel()]).sum()"
+    more = "f(np.full((2, 2), 0.5), np.array([0, 1]), 2)"
+    assert compare(LOSS, python, LABELLED, parameters="P, y, K", more=more).verdict == "wrong"
 
 
 def test_another_order_of_arguments(compare):
