@@ -143,7 +143,7 @@ def _judge_program(
         runs = whole.compare(bench, progress)
         dossier = gather(bench, draw=False)
         every = assessments(dossier)
-        scored = whole.settled(every, runs, exercise)
+        scored = whole.settled(every, runs, bench)
         result = decide(name, dossier, scored) if scored else replace(unchecked(name, exercise), parts={})
         if any("fail" in each.statuses for each in scored):
             result, _ = _located(result, scored, dossier, bench, runner, show_fix, draw=False, in_class=False)

@@ -34,13 +34,18 @@ def likeness(a: str, b: str) -> float:
     return SequenceMatcher(None, plain(a), plain(b)).ratio()
 
 
+def is_spelt_like(a: str, b: str) -> bool:
+    a, b = plain(a), plain(b)
+    return len(set(a) ^ set(b)) < 4 and abs(len(a) - len(b)) < 5 and likeness(a, b) > 0.87
+
+
 def function_rank(function: Function, name: str) -> int | None:
     ours, theirs = plain(function.name), plain(name)
     if ours == theirs:
         return EXACT if name == function.name else RESPELT
     if serves(name):
         return None
-    if len(set(ours) ^ set(theirs)) < 4 and abs(len(ours) - len(theirs)) < 5 and likeness(ours, theirs) > 0.87:
+    if is_spelt_like(ours, theirs):
         return MISSPELT
     return USUAL if function.knowledge.names and re.fullmatch(function.knowledge.names, theirs) else None
 

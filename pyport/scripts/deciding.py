@@ -1,5 +1,6 @@
 """The verdict on a whole port: a pure function of its functions' assessments and of the comparison of the two runs."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -30,13 +31,19 @@ def has_counterpart(assessed: Assessment) -> bool:
     )
 
 
-def is_settled(assessed: Assessment, compared: Comparison, exercise: Exercise) -> bool:
+def is_settled(assessed: Assessment, compared: Comparison, exercise: Exercise, code: Code) -> bool:
     """Whether a function's own verdict counts, given what the port's run shows of it."""
     evidence = assessed.evidence
     if evidence is None or assessed.unchecked or not has_counterpart(assessed):
         return False
     trial, name = evidence.trial, assessed.function.name
-    if assessed.right or assessed.blank:
+    if assessed.blank:  # one that nothing calls is only left over, if the port has done its work elsewhere
+        is_called = (
+            sum(len(re.findall(rf"\b{re.escape(evidence.name)}\s*\(", text)) for text in code.texts.values()) > 1
+        )
+        fed = [match.original for match in compared.faults]
+        return is_called or not any(name in each.calls for value in fed for each in (value, *value.ancestors))
+    if assessed.right:
         return True
     if _optimises(assessed, exercise):  # where an optimiser stops cannot make a port wrong
         shows = any(not match.agrees for match in compared.results if name in match.original.words)
@@ -72,7 +79,9 @@ class Decision:
     def __post_init__(self) -> None:
         self.faulty = {each.function.name for each in self.settled if not each.right}
         right = {e.function.name: e.evidence.name.rpartition(".")[2] for e in self.settled if e.right and e.evidence}
-        self.missing = self.compared.missing(right)
+        called = {name for value in self.compared.original.values for name in value.calls}
+        defined = {name for name in called for each in self.code.definitions if names.is_spelt_like(name, each.name)}
+        self.missing = self.compared.missing(right, defined | set(right))
         self.failures = sorted(self.failures, key=lambda failure: not self._lost_by(failure))
         # What a faulty function led to is no further fault, but a wrong argument to it would be.
         self.roots = [m for m in self.compared.roots(self.compared.faults) if not m.original.words & self.faulty]
@@ -236,7 +245,13 @@ class Decision:
 
 
 def _listed(matches: Sequence[Match]) -> str:
-    values = (match.original for match in matches)
-    texts = list(dict.fromkeys(v.name or f"what line {v.place.line} prints" for v in values))
+    values = [match.original for match in matches]
+    texts = list(dict.fromkeys(value.name for value in values if value.name))
+    if lines := list(dict.fromkeys(str(value.place.line) for value in values if not value.name)):
+        texts.append(f"what {values[0].place.file} prints on line{'s' * (len(lines) > 1)} {_joined(lines)}")
+    return _joined(texts)
+
+
+def _joined(texts: Sequence[str]) -> str:
     shown = texts if len(texts) <= _MOST_NAMES else [*texts[: _MOST_NAMES - 1], f"{len(texts) - _MOST_NAMES + 1} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

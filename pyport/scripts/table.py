@@ -74,7 +74,7 @@ def difference(match: Match, tolerance: Tolerance) -> comparison.Difference | No
         return None
     laid_out = next(likeness.layouts(ours, theirs), None)
     if laid_out is None:
-        actual, expected = (f"of size {'x'.join(map(str, each.shape)) or 1}" for each in (ours, theirs))
+        actual, expected = (_of_size(each.shape) for each in (ours, theirs))
         return comparison.Difference("", actual, expected)
     rtol = tolerance_for(match.original, tolerance).rtol
     near = Tolerance(rtol, rtol / 10 * likeness.magnitude(theirs))
@@ -84,9 +84,13 @@ def difference(match: Match, tolerance: Tolerance) -> comparison.Difference | No
     return found
 
 
+def _of_size(shape: tuple[int, ...]) -> str:
+    return f"an array of size {'x'.join(map(str, shape))}" if np.prod(shape) != 1 else "one number"
+
+
 def _side_by_side(ours: str, theirs: str) -> str:
     """With as many digits as it takes to tell them apart."""
     with contextlib.suppress(ValueError):
         pairs = ((f"{float(ours):.{digits}g}", f"{float(theirs):.{digits}g}") for digits in range(6, 18))
         ours, theirs = next((pair for pair in pairs if pair[0] != pair[1]), (ours, theirs))
-    return f"{ours}, not {theirs}"
+    return f"{ours}, not {theirs}".replace("an array of ", "")

@@ -11,7 +11,7 @@ from pyport.scripts.line_matching import LineMatcher
 from pyport.scripts.matching import ABOUT, RELABELLED, ROUNDING, SHARES, SIGNS, Excuse, Match, Matcher
 from pyport.values.tolerance import Tolerance
 
-_FAR = 0.05
+_FAR, _FEW = 0.05, 4
 _MEASURING = {"columns", "length", "ndims", "numel", "rows", "size"}
 
 
@@ -145,9 +145,7 @@ class Comparison:
         def is_far(match: Match) -> bool:
             value, theirs, ours = match.original, _single(match.original), _single(match.port)
             is_worked_out = any(action.computes for action in value.actions) and not value.own_words & OPTIMISERS
-            if theirs is None or ours is None or not is_worked_out:
-                return False
-            return all(abs(ours * factor - theirs) > _FAR * abs(theirs) for factor in SHARES)
+            return is_worked_out and theirs is not None and ours is not None and not _is_near(ours, theirs)
 
         printed = {parent for value in self.original.lines for parent in value.parents}
         excused = (match for match in self.matches.values() if match.excuse == "optimiser")
@@ -168,8 +166,11 @@ class Comparison:
             if value.line or match in self.results or (value.numbers and likeness.is_telling(value.numbers))
         ]
 
-    def missing(self, right: Mapping[str, str]) -> list[Match]:
-        """The results that nothing vouches for. `right` has the port's name for each function that was judged right."""
+    def missing(self, right: Mapping[str, str], defined: Collection[str]) -> list[Match]:
+        """The results that nothing vouches for.
+
+        `right` has the port's name for each function that was judged right, and `defined` all those that it has.
+        """
         known: dict[Value, bool] = {}
         # Nothing that follows from an optimiser can be asked for exactly, but a port must do something in its place.
         solved = [match for value, match in self.matches.items() if value.is_solved]
@@ -188,7 +189,7 @@ class Comparison:
                 match = self.matches.get(value)
                 is_free = (
                     bool(value.words & RANDOM)
-                    or (value.is_solved and solves)
+                    or (value.is_solved and solves and self._has_stand_in(value, defined))
                     or (match and match.excuse in ("rounding", "signs", "labels"))
                 )
                 is_plain = not any(action.computes for action in value.actions) and value.calls <= set(right)
@@ -207,9 +208,23 @@ class Comparison:
         ]
         return [match for match in wanted if not match.differs and not is_vouched(match.original)]
 
+    def _has_stand_in(self, value: Value, defined: Collection[str]) -> bool:
+        """Whether the port has something for a value that rests on an optimiser, and so cannot be known exactly."""
+        match = self.matches.get(value)
+        if (match and match.port) or not (value.numbers or value.line):
+            return True
+        solved = [each for each in self.port.values if each.is_solved]
+        ours = solved or [each for each in self.port.values if each.is_computed]  # it may have a descent of its own
+        is_worked_out = any(action.computes for action in value.actions) and not value.own_words & OPTIMISERS
+        if is_worked_out and (theirs := _single(value)) is not None:
+            return any(_is_near(number, theirs) for each in ours for number in _few_numbers(each))
+        if value.line:
+            return all(self._has_stand_in(each, defined) for each in value.parents if each.is_solved)
+        # What a function of the port's only draws is in no variable.
+        return value.calls <= set(defined) or any(_size(each) == _size(value) for each in ours)
+
     def _in_place_of(self, value: Value) -> list[Value]:
-        size = likeness.size(value.numbers) if value.numbers else None
-        return [each for each in self.spare if each.numbers and likeness.size(each.numbers) == size]
+        return [each for each in self.spare if _size(each) == _size(value)]
 
     @cached_property
     def spare(self) -> list[Value]:
@@ -238,6 +253,21 @@ def _single(value: Value | None) -> complex | None:
     if value and value.line and len(value.line.numbers) == 1:
         return value.line.numbers[0].value
     return complex(value.numbers.array.item()) if value and value.numbers and value.numbers.array.size == 1 else None
+
+
+def _few_numbers(value: Value) -> list[complex]:
+    """Among many, one would be near anything."""
+    if value.line:
+        return [number.value for number in value.line.numbers] if len(value.line.numbers) <= _FEW else []
+    return [single] if (single := _single(value)) is not None else []
+
+
+def _is_near(ours: complex, theirs: complex) -> bool:
+    return any(abs(ours * factor - theirs) <= _FAR * abs(theirs) for factor in SHARES)
+
+
+def _size(value: Value) -> int:
+    return likeness.size(value.numbers) if value.numbers else 0
 
 
 def _length(value: Value | None) -> int:

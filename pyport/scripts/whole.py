@@ -91,14 +91,15 @@ def compare(bench: Bench, progress: Callable[[str], object]) -> Runs | None:
     return runs
 
 
-def settled(assessed: Sequence[Assessment], runs: Runs | None, exercise: Exercise) -> list[Assessment]:
+def settled(assessed: Sequence[Assessment], runs: Runs | None, bench: Bench) -> list[Assessment]:
     """The functions whose own verdict counts."""
     if runs is None:
         return [each for each in assessed if deciding.has_counterpart(each) and not each.unchecked]
     # One that refuses our call but serves a right function is meant for another, such as a number at a time.
     serving = {each for each in assessed if any(other.right and other.calls(each) for other in assessed)}
     refusing = {each for each in serving if each.evidence and each.evidence.trial and each.evidence.trial.failure()}
-    return [each for each in assessed if each not in refusing and deciding.is_settled(each, runs.compared, exercise)]
+    others = (each for each in assessed if each not in refusing)
+    return [each for each in others if deciding.is_settled(each, runs.compared, bench.exercise, bench.code)]
 
 
 def decided(

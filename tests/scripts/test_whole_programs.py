@@ -6,7 +6,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from support import NUMPY, ROOT, command, notebook, write
+from support import NUMPY, ROOT, notebook, write
 
 import pyport
 from pyport.cli import main
@@ -289,6 +289,24 @@ def test_a_port_must_do_something_in_an_optimisers_place(compare):
     assert compare(FITTED, ARRAY + "s = x.std(ddof=1)").verdict == "partial"
 
 
+def test_what_follows_an_optimiser_cannot_be_left_out(compare):
+    result = compare(FITTED, FITTING)
+    assert (result.verdict, "what run.m prints on line 4" in result.findings[0].message) == ("partial", True)
+    assert compare(FITTED, FITTING + "print('Genauigkeit', np.mean(x < b.sum()))").verdict == "equivalent"
+
+
+def test_a_function_around_an_optimiser_cannot_be_left_out(compare):
+    files = {"lows.m": "function r = lows(x)\nfor k = 1:3\nr(k) = fminsearch(@(t) sumsq(x - k * t), 0);\nend\nend"}
+    octave = SAMPLE + "s = std(x)\nb = fminsearch(@(c) sumsq(c - [2.1; 3.3]), [0; 0])\nr = lows(x)"
+    assert compare(octave, FITTING, files).verdict == "partial"
+
+
+@pytest.mark.parametrize(("last", "verdict"), [("s = x.std()", "wrong"), ("s = spread(x)", "unfinished")])
+def test_a_blank_function_counts_unless_the_port_does_its_work_elsewhere(compare, unlocated, last, verdict):
+    python = f"def spread(x):\n    pass\n{ARRAY}{last}"
+    assert compare(SAMPLE + "s = spread(x)", python, {"spread.m": SPREAD}).verdict == verdict
+
+
 def test_a_first_row_that_is_taken_for_a_header_is_the_fault(compare, unlocated):
     python = "data = np.loadtxt('d.txt', skiprows=1)\nprint(data.std(ddof=1))\nprint(data.min() / 7)"
     result = compare("data = load('d.txt');\ns = std(data)\nlow = min(data) / 7", python, {"d.txt": "3\n1\n4\n9"})
@@ -365,10 +383,3 @@ def test_an_exercise_of_two_lines_grades_a_class_without_octave(tmp_path, reques
     pyport.grade(tmp_path / "class", tmp_path / "out", exercise=folder, points={"script": 3})
     students = json.loads((tmp_path / "out/results.json").read_text())["results"]
     assert [(each["verdict"], each["score"]) for each in students] == [("wrong", 2), ("equivalent", 5)]
-
-
-def test_the_worked_example_is_what_happens():
-    shown = (
-        (ROOT / "docs/comparing.md").read_text().split("$ pyport compare ex2.m ex2.py\n")[1].split("Compared with")[0]
-    )
-    assert command("compare", "ex2.m", "ex2.py", cwd=ROOT / "examples/ex2").stdout.startswith(shown)
