@@ -49,8 +49,8 @@ def _usual(function: Function, slots: Convention) -> list[Convention]:
         if is_split and kind is Kind.TABLE and starts_with_ones(function):
             slot = replace(slot, portion=Portion(slot.portion.argument, "features"))
         is_number = slot.portion.cut != "element" and not _is_array(function, slot)
-        # Beside a table, a count is surely a count.
-        counts = whole or (kind is Kind.COUNT and Kind.TABLE in kinds(function))
+        # Beside ex1's table, a count is surely a count. Elsewhere it may be a weight that happens to be whole.
+        counts = whole or (kind is Kind.COUNT and Kind.TABLE in kinds(function) and not function.meaning)
         holder: Holder = "whole" if is_number and counts and any(map(is_whole, _values(function, slot))) else "array"
         return replace(slot, shape="flat" if flat and _has_vectors(function, slot) else "own", holder=holder)
 

@@ -10,6 +10,7 @@ from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.search import Subject
 from pyport.adapting.trial import Trial
 from pyport.running.model import Scene, Setting
+from pyport.values import comparison
 
 _MOST_PARTNERS = 6
 _TRUE = np.array(True)
@@ -93,7 +94,8 @@ def _is_marked(subject: Subject, scene: Scene, k: int) -> bool:
 
 def _fits(trial: Trial, k: int) -> bool:
     seen = trial.seen()
-    return bool(seen) and all(np.shape(np.squeeze(got[k])) == np.shape(np.squeeze(c.expected[k])) for c, got in seen)
+    pairs = [(got[k], case.expected[k]) for case, got in seen]
+    return bool(seen) and all(isinstance(b, np.ndarray) and comparison.aligned(a, b) is not None for a, b in pairs)
 
 
 def _ways(subject: Subject, first: CallAdapter, scene: Scene) -> Iterator[CallAdapter]:
@@ -106,7 +108,10 @@ def _ways(subject: Subject, first: CallAdapter, scene: Scene) -> Iterator[CallAd
         if s.spot[0] == "global" and s.portion.cut == "rows"
     )
     if ways and scene.definition.parameters == first.block.parameters:  # in whatever order the first takes them
-        yield replace(ways[0], slots=(*(replace(s, as_seen=False) for s in first.slots if s.is_parameter), *rows))
+        own = tuple(replace(s, as_seen=False) for s in first.slots if s.is_parameter)
+        # Under Python 2, an integer may do for the first function and not for the second.
+        floats = tuple(replace(s, holder="array") if s.holder == "whole" else s for s in own)
+        yield from (replace(ways[0], slots=(*slots, *rows)) for slots in dict.fromkeys([own, floats]))
     for way in ways:
         if not way.unreached and all(slot.portion.argument in theirs and slot.portion.covers for slot in way.slots):
             same = tuple(replace(theirs[slot.portion.argument], spot=slot.spot, as_seen=False) for slot in way.slots)

@@ -233,7 +233,12 @@ class Comparison:
         paired = {match.port for match in self.matches.values()}
         names = {value.variable for value in paired if value} | {SHOWN}
         left = (value for value in self.port.variables if value not in used and value.variable not in names)
-        return [value for value in left if value.is_computed and not value.words & RANDOM and not value.is_solved]
+        agreeing = [match.port.numbers for match in self.substance if match.port and match.port.numbers]
+
+        def is_new(value: Value) -> bool:
+            return not any(value.numbers and likeness.same(value.numbers, each, Tolerance()) for each in agreeing)
+
+        return [v for v in left if v.is_computed and not v.words & RANDOM and not v.is_solved and is_new(v)]
 
 
 def _is_same_size(match: Match) -> bool:

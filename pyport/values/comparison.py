@@ -1,5 +1,6 @@
 """The one comparison: structure, then shape, then values. A scalar never matches a whole array."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -105,7 +106,7 @@ def difference(actual: Any, expected: Any, tolerance: Tolerance, exact: bool = F
         return None
     if isinstance(expected, np.ndarray) and (array := aligned(actual, expected, exact)) is not None:
         return _first_element(array, expected, tolerance)
-    if isinstance(expected, str) and isinstance(actual, str) and actual == expected:
+    if isinstance(expected, str) and isinstance(actual, str) and _is_same_text(actual, expected):
         return None
     if isinstance(expected, dict) and isinstance(actual, dict) and actual.keys() == expected.keys():
         inner = [(f".{key}", actual[key], expected[key]) for key in expected]
@@ -118,6 +119,14 @@ def difference(actual: Any, expected: Any, tolerance: Tolerance, exact: bool = F
             worst = found.worst and replace(found.worst, where=step + found.worst.where)
             return replace(found, where=step + found.where, worst=worst)
     return None
+
+
+def _is_same_text(actual: str, expected: str) -> bool:
+    """A byte that is not UTF-8 comes from Octave as U+FFFD, and a port may have decoded it in any way."""
+    first, *rest = expected.split("\ufffd")
+    return actual == expected or bool(
+        rest and re.fullmatch(r"[^\x00-\x7f]?".join(map(re.escape, (first, *rest))), actual)
+    )
 
 
 def _length(value: Any) -> int | None:

@@ -25,7 +25,7 @@ def explain(evidence: Evidence, trial: Trial, dossier: Dossier) -> list[Finding]
     function, found, code = evidence.function, evidence.diagnoses, dossier.code
     failed = trial.failure()
     # A descent that diverges for a known reason may well overflow, too.
-    if failed and not (found and failed[1].cause == "overflow"):
+    if failed and not (found and failed[1].cause == "overflow") and not _differs_before(trial, failed[0]):
         case, failure = failed
         fault = _fault(evidence, failure, case, dossier)
         known = function.knowledge.diagnose_error(failure.text, case) or next(iter(evidence.experiments), None)
@@ -49,6 +49,12 @@ def explain(evidence: Evidence, trial: Trial, dossier: Dossier) -> list[Finding]
         difference = _first_difference(evidence, trial, main or unexplained, seen)
         listed[difference.code] = difference
     return list(listed.values())
+
+
+def _differs_before(trial: Trial, failing: Case) -> bool:
+    """A script's later calls may be of a sort that its port never makes, so the first that goes wrong is told."""
+    earlier = trial.cases[: trial.cases.index(failing)] if trial.exercise.script and failing in trial.cases else []
+    return bool(earlier and trial.seen(earlier)) and not all(trial.right(earlier))
 
 
 def _known(found: Diagnosis, place: Place, code: Code) -> Finding:

@@ -270,6 +270,24 @@ def test_a_number_of_rows_at_the_top_level_follows_the_call(compare):
     assert compare("J = sum(y) / rows(X); grad = X' * y / rows(X)", "return y.sum() / m", TABLE, **options).passed
 
 
+@pytest.mark.parametrize("first", ["k / len(y) * y.sum()", "k * y.sum() / len(y)"])
+def test_python_2_gets_a_whole_weight_as_a_float(compare, first):
+    more = "def gradient(X, y, k):\n    return k / len(y) * X.T.dot(y)\nprint 'done'"
+    octave = "J = k * mean(y); grad = k * X' * y / rows(X)"
+    assert compare(octave, f"return {first}", f"{TABLE}, 3", parameters="X, y, k", outputs="J, grad", more=more).passed
+
+
+def test_a_second_function_may_return_anything(compare):
+    more = "def cost_and_gradient(x):\n    return f(x), 2 * x\n"
+    result = compare("J = x' * x; grad = 2 * x", "return (x**3).sum()", "[1.5; 2]", outputs="J, grad", more=more)
+    assert result.verdict == "wrong"
+
+
+@pytest.mark.parametrize(("text", "passes"), [("caf\\xe9 noir", True), ("caf noir", True), ("cafe noir", False)])
+def test_a_byte_that_is_not_utf_8_may_be_decoded_in_any_way(compare, text, passes):
+    assert compare("r = ['caf' char(233) ' noir']", f"return '{text}'", "1").passed == passes
+
+
 def test_a_caller_beside_it_may_pass_np_matrix(compare):
     files = {"main.py": "import numpy as np\nfrom f import f\nf(np.matrix([[1, 2, 3]]))"}
     assert compare("r = x * x'", "return x * x.T", A).verdict == "wrong"

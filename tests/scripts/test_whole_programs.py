@@ -307,6 +307,18 @@ def test_a_blank_function_counts_unless_the_port_does_its_work_elsewhere(compare
     assert compare(SAMPLE + "s = spread(x)", python, {"spread.m": SPREAD}).verdict == verdict
 
 
+def test_a_second_copy_of_a_right_value_is_no_rival_to_a_later_one(compare):
+    octave = SAMPLE + "s = spread(x)\nt = spread([1 7])"
+    python = f"def spread(x):\n    return np.std(x, ddof=1)\n{ARRAY}s = spread(x)\nagain = spread(x)"
+    assert compare(octave, python, {"spread.m": SPREAD}).verdict == "equivalent"
+
+
+def test_wrong_numbers_are_told_before_a_later_call_that_fails(compare, unlocated):
+    files = {"powers.m": "function r = powers(x)\nr = [x(:), x(:) .^ 2];\nend"}
+    python = f"def powers(x):\n    return np.c_[x, x**3] if x.size > 1 else 1 / 0\n{ARRAY}a = powers(x)"
+    assert first(compare(SAMPLE + "a = powers(x')\nb = powers(2.5)", python, files))[0] == "differs"
+
+
 def test_a_first_row_that_is_taken_for_a_header_is_the_fault(compare, unlocated):
     python = "data = np.loadtxt('d.txt', skiprows=1)\nprint(data.std(ddof=1))\nprint(data.min() / 7)"
     result = compare("data = load('d.txt');\ns = std(data)\nlow = min(data) / 7", python, {"d.txt": "3\n1\n4\n9"})
