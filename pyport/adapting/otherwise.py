@@ -1,5 +1,6 @@
 """Call a function in Python's own conventions, as far as the meaning of its numbers allows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice, permutations, product
@@ -32,15 +33,25 @@ def best(subject: Subject, trial: Trial, also: Sequence[Case] = ()) -> Trial:
         tried += ran
         if right := next((each for each in ran if splitting.gives_only_right(each)), None):
             return right if sum(right.right()) > sum(trial.right()) else trial
-    return min(tried, key=lambda each: (-sum(each.right()), ranking.rank(each)[0], *_nearness(each)))
+    by_rows = _unrolls_by_rows(subject)
+    return min(tried, key=lambda each: (-sum(each.right()), ranking.rank(each)[0], *_nearness(each, by_rows)))
 
 
-def _nearness(trial: Trial) -> tuple[object, ...]:
+def _unrolls_by_rows(subject: Subject) -> bool:
+    """Where no way is right, the text says whose numbers to show: NumPy goes along rows unless it is told otherwise."""
+    blocks = (subject.definition, *subject.reach.helpers)
+    text = "\n".join(line.partition("#")[0] for block in blocks for line in subject.bench.code.excerpt(block).lines)
+    return not re.search(r"['\"][Ff]['\"]|reshape\(.*\)\.T\b", text)
+
+
+def _nearness(trial: Trial, by_rows: bool) -> tuple[object, ...]:
     """A convention must earn its place: it has to bring the numbers much nearer than Octave's own does."""
-    is_plain = all(slot.portion.cut == "whole" for slot in trial.adapter.slots)
+    cuts = {slot.portion.cut for slot in trial.adapter.slots}
+    is_plain = cuts <= {"whole", "by rows"}
     return (
         -sum(trial.right([case]).count(True) for case in trial.tried),
         ranking.is_a_guess(trial),
+        ("by rows" in cuts) != by_rows,
         ranking.error(trial) * (1 if is_plain else 4),
     )
 

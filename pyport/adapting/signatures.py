@@ -15,6 +15,7 @@ from pyport.handin.code import Parameter
 from pyport.running.model import Scene, Seen, Setting, Spot
 
 _MOST_ORDERS, _MOST_FUNCTIONS = 120, 6
+_ARRAYS = (Kind.TABLE, Kind.COLUMN, Kind.VECTOR, Kind.MATRIX)
 NO_EFFECT = np.zeros(())  # for a regulariser, a tolerance or a `verbose` flag
 
 
@@ -72,7 +73,11 @@ def _bindings(
         )
         # Where no known mistake can show the right order, Octave's own is taken as meant.
         in_order = function.meaning and [given.get(each) for each in wanted] == [p.name for p in parameters]
-        is_a_guess = pairing and len(pairings) > 1 and not in_order
+        # f(X, degree=6) is no f(X1, X2): an option is seldom the place for an array.
+        fills_an_option = any(
+            name in optional and kinds(function)[p.argument] in _ARRAYS for p, name in pairing.items()
+        )
+        is_a_guess = (pairing and len(pairings) > 1 and not in_order) or (function.meaning and fills_an_option)
         adapter = replace(adapter, sure=not (made_up or adapter.indirect or is_a_guess))
         if _is_enough(adapter):
             yield from _with_functions(adapter, called, others)
@@ -128,7 +133,8 @@ def _matched(function: Function, wanted: Sequence[Portion], theirs: Collection[s
 
 def _derived(function: Function, spare: Mapping[str, Spot], has_more: bool) -> dict[str, Slot | Setting]:
     """Further parameters whose values follow: the number of examples, or a record to add to."""
-    table = position(function, Kind.MATRIX if has_more and Kind.TABLE not in kinds(function) else Kind.TABLE)
+    sorts = (Kind.TABLE, Kind.MATRIX, Kind.VECTOR) if has_more else (Kind.TABLE,)
+    table = next((position(function, kind) for kind in sorts if kind in kinds(function)), None)
     records = [output for output, part in zip(function.outputs, function.parts, strict=True) if part.minor]
     found: dict[str, Slot | Setting] = {}
     for name, spot in spare.items():

@@ -238,6 +238,7 @@ def test_a_template_is_known_by_its_gap_and_spoils_its_caller(compare):
         ("r = -x", "x", "[true false]", "x", "return -x", ""),
         ("n = 7; r = x / n", "x", "1.5", "x, words", "return x / len(words)", ""),
         ("r = sum(x(:)) / rows(x)", "x", A, "x, m", "return x.sum() / m", ""),
+        ("r = sum(x) / rows(x)", "x", "[1.5; 2; 7]", "x, m", "return x.sum() / m", ""),
         (f"r = {A} * x", "x", "[1; 2; 4]", "x", "return M * x.T", f"M = np.matrix('{A}')\nf(np.matrix([1, 0, 2]))"),
     ],
     ids=[
@@ -247,6 +248,7 @@ def test_a_template_is_known_by_its_gap_and_spoils_its_caller(compare):
         "truth values as numbers",
         "something to count",
         "the number of rows",
+        "the length of a vector",
         "a row, as its author calls it",
     ],
 )
@@ -286,6 +288,18 @@ def test_a_second_function_may_return_anything(compare):
 @pytest.mark.parametrize(("text", "passes"), [("caf\\xe9 noir", True), ("caf noir", True), ("cafe noir", False)])
 def test_a_byte_that_is_not_utf_8_may_be_decoded_in_any_way(compare, text, passes):
     assert compare("r = ['caf' char(233) ' noir']", f"return '{text}'", "1").passed == passes
+
+
+def test_an_array_in_the_place_of_an_option_proves_nothing(compare):
+    python = "return sum(pair[0] ** k * pair[1] for k in range(top))"
+    result = compare("r = (1 + a) .* b", python, "[1.5; 2], [3; 4]", parameters="a, b", theirs="pair, top=2")
+    assert result.verdict == "unchecked"
+
+
+def test_a_wrong_port_is_shown_with_its_own_way_of_unrolling(compare):
+    octave = "W = reshape(x, 2, 2); J = W(1, 2) + 100; G = 2 * W; grad = G(:)"
+    result = compare(octave, "W = x.reshape(2, 2); return W[0, 1], 3 * W.ravel()", "[1.5; 2; 3; 7]", outputs="J, grad")
+    assert "J is 3.0 where Octave has 103.0" in " ".join(each.message for each in result.findings)
 
 
 def test_a_caller_beside_it_may_pass_np_matrix(compare):
