@@ -19,7 +19,7 @@ from pyport.files import write_atomically
 
 FILE = "examined.json"  # beside the recorded answers
 _FORMAT = 1
-_EDITION = 3  # of the questions. An exercise's recording outlives it, and the cache does not.
+_EDITION = 4  # of the questions. An exercise's recording outlives it, and the cache does not.
 _VARIED_SECONDS, _RECORDED_SECONDS = 0.6, 4  # of Octave's time for the varied cases of all the functions
 
 
@@ -89,7 +89,7 @@ def _key(exercise: Exercise) -> str:
     for function in exercise.functions:
         settings = storing.packed_meaning(function.meaning), function.may_vary, exercise.tolerance_of(function)
         digest.update(repr((settings, function.outputs, [case.role.name for case in function.cases])).encode())
-        for case in function.cases:
+        for case in (*function.cases, *function.slow):
             if not case.source:  # it comes from a script's run
                 _add(digest, case.arguments)
     return digest.hexdigest()

@@ -68,6 +68,10 @@ class Inquiry:
         met = {inputs.written_all(start) for _, start in starts}
         modes: list[Mode] = ["plain", "further", "elsewhere"] if self.optimises else ["plain", "up", "down"]
         has_branches = self.coverage.has_branches
+        # A script's large data may have a form that its small data has not, such as a third column.
+        for case in self.function.slow[:1]:
+            if inputs.size(smaller := inputs.shrunk(case.arguments, 40)) <= inputs.MOST_NUMBERS:
+                yield Question(case, smaller, modes, has_branches)
         for case, start in starts[:1] if self.thresholds else ():
             if (short := inputs.shrunk(start, 4)) is not start:  # for a call that can be read
                 yield from self._on_limits(case, short)
@@ -156,7 +160,9 @@ class Inquiry:
         elif not question.limits and self._is_ignored_option(question):
             doubt = "the original ignores the option that was changed"
         source = inputs.written_all(question.arguments)
-        case = Case(source, f"{self.function.name}({source})", Role.FULL, question.arguments, outputs)
+        is_cut = any(given is each for each in self.function.slow)  # and far too long to read
+        label = f"a sample of the rows of {given.label}" if is_cut else f"{self.function.name}({source})"
+        case = Case(source, label, Role.FULL, question.arguments, outputs)
         keeps_form = inputs.has_form_of(question.arguments, given.arguments)
         return Varied(replace(case, probed=question.probed), doubt, keeps_form)
 

@@ -126,6 +126,7 @@ class Function:
     may_vary: bool = True
     for_handles: Mapping[str, str] = field(default_factory=dict)  # the .m files that its function handles call
     refused: tuple[Case, ...] = ()  # the calls on which Octave raises an error
+    slow: tuple[Case, ...] = ()  # a script's calls that take too long to be made again, unless they are cut down
     varied: tuple[Varied, ...] = ()
     never_ran: tuple[Place, ...] = ()  # the original's lines that no deciding case reaches
 

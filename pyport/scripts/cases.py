@@ -58,21 +58,22 @@ def _function(exercise: Exercise, name: str, every: Sequence[RecordedCall]) -> F
     given = passed_on if script.only else list
     calls = [call for call in calls if not unsupported_in([*given(call.arguments), *call.outputs])]
     quick = [call for call in calls if call.seconds < _SLOW]
-    calls = quick or (calls[:1] if script.only else [])
-    if not calls:
+    quick = quick or (calls[:1] if script.only else [])
+    if not quick:
         return None
-    calls.sort(key=lambda call: call.line)
     outputs, met = signature.outputs[:count], Counter[int]()
-    cases = []
-    for call in calls:
+    cases: list[Case] = []
+    slow: list[Case] = []
+    for call in sorted(calls, key=lambda call: call.line):
         met[call.line] += 1
         which = "the call" if met[call.line] == 1 else f"call {met[call.line]}"
         label = f"{which} {name}({', '.join(map(_brief, call.arguments))}) from line {call.line} of {script.file}"
-        cases.append(Case("", label, arguments=tuple(call.arguments), expected=tuple(call.outputs)))
+        case = Case("", label, arguments=tuple(call.arguments), expected=tuple(call.outputs))
+        (cases if any(call is each for each in quick) else slow).append(case)
     names = [output if script.only else name if count == 1 else f"{name}.{output}" for output in outputs]
     parts = tuple(Part(part, script.points.get(part, 1 / count)) for part in names)
     absence = Absence.UNFINISHED if script.only else Absence.PARTIAL
-    return Function(name, signature.parameters, outputs, parts, tuple(cases), absence)
+    return Function(name, signature.parameters, outputs, parts, tuple(cases), absence, slow=tuple(slow))
 
 
 def _brief(value: Any) -> str:

@@ -319,6 +319,16 @@ def test_wrong_numbers_are_told_before_a_later_call_that_fails(compare, unlocate
     assert first(compare(SAMPLE + "a = powers(x')\nb = powers(2.5)", python, files))[0] == "differs"
 
 
+@pytest.mark.parametrize(("columns", "verdict"), [("X", "equivalent"), ("X[:, :2]", "wrong")])
+def test_a_slow_call_is_cut_down_and_still_counts(compare, unlocated, columns, verdict):
+    slowly = "for k = 1:3e5 * (rows(X) > 999)\nabs(k); abs(k);\nend"
+    files = {"lengths.m": f"function r = lengths(X)\n{slowly}\nr = sqrt(sumsq(X, 2));\nend"}
+    octave = "a = lengths([1 2; 3 4.5; 5 7])\nb = lengths(rand(1000, 3));"
+    python = f"def lengths(X):\n    return np.linalg.norm({columns}, axis=1)\n"
+    python += "a = lengths(np.array([[1, 2], [3, 4.5], [5, 7]]))\nb = lengths(np.random.rand(1000, 3))"
+    assert compare(octave, python, files).verdict == verdict
+
+
 def test_a_first_row_that_is_taken_for_a_header_is_the_fault(compare, unlocated):
     python = "data = np.loadtxt('d.txt', skiprows=1)\nprint(data.std(ddof=1))\nprint(data.min() / 7)"
     result = compare("data = load('d.txt');\ns = std(data)\nlow = min(data) / 7", python, {"d.txt": "3\n1\n4\n9"})
