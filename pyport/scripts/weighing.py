@@ -140,7 +140,18 @@ class Comparison:
 
     @cached_property
     def far_apart(self) -> list[Match]:
-        """Single results that are worked out from an optimiser's, and differ by more than its stopping explains."""
+        """Results that rest on an optimiser, and differ by more than its stopping explains."""
+
+        def is_another_optimum(match: Match) -> bool:
+            """A port's own descent may solve another problem, unless the objective that comes with it agrees."""
+            value, other = match.original, match.port
+            if not (other and other.numbers and value.numbers and _is_array(value)) or other.is_solved:
+                return False
+            is_as_low = any(each.original.statement is value.statement for each in self.substance)
+            is_near = likeness.same(
+                other.numbers, value.numbers, Tolerance(_FAR, _FAR * likeness.magnitude(value.numbers))
+            )
+            return bool(value.own_words & OPTIMISERS) and _is_same_size(match) and not (is_as_low or is_near)
 
         def is_far(match: Match) -> bool:
             value, theirs, ours = match.original, _single(match.original), _single(match.port)
@@ -150,7 +161,9 @@ class Comparison:
         printed = {parent for value in self.original.lines for parent in value.parents}
         excused = (match for match in self.matches.values() if match.excuse == "optimiser")
         excused = (match for match in excused if match.original.key not in self.explained)
-        return [m for m in excused if (m in self.results or m.original in printed) and is_far(m)]
+        return [
+            m for m in excused if is_another_optimum(m) or ((m in self.results or m.original in printed) and is_far(m))
+        ]
 
     def _lasts(self, match: Match) -> bool:
         value = match.original

@@ -329,6 +329,13 @@ def test_a_slow_call_is_cut_down_and_still_counts(compare, unlocated, columns, v
     assert compare(octave, python, files).verdict == verdict
 
 
+@pytest.mark.parametrize(("goal", "verdict"), [("[2.1, 3.3]", "equivalent"), ("[1.1, 4.3]", "unchecked")])
+def test_a_descent_of_its_own_that_ends_elsewhere_is_not_passed(compare, goal, verdict):
+    python = f"{ARRAY}s = x.std(ddof=1)\nb = np.zeros(2)\nfor _ in range(99):\n    b -= 0.3 * (b - {goal})\n"
+    python += "print('Training accuracy:', 100 * np.mean(x < b.sum()))"
+    assert compare(FITTED, python).verdict == verdict
+
+
 def test_a_first_row_that_is_taken_for_a_header_is_the_fault(compare, unlocated):
     python = "data = np.loadtxt('d.txt', skiprows=1)\nprint(data.std(ddof=1))\nprint(data.min() / 7)"
     result = compare("data = load('d.txt');\ns = std(data)\nlow = min(data) / 7", python, {"d.txt": "3\n1\n4\n9"})
