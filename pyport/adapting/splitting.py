@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from pyport.adapting import conventions, names, signatures
+from pyport.adapting import conventions, names, ranking, signatures
 from pyport.adapting.adapter import CallAdapter
 from pyport.adapting.search import Subject
 from pyport.adapting.trial import Trial
 from pyport.running.model import Scene, Setting
+from pyport.values import comparison
 
 _MOST_PARTNERS = 6
 _TRUE = np.array(True)
@@ -29,11 +30,14 @@ def gives_only_right(trial: Trial) -> bool:
 def completed(subject: Subject, trial: Trial) -> Trial:
     """The trial with whatever gives its missing outputs. A wrong partner counts only if its name marks it."""
     bench = subject.bench
-    if not lacking(trial) or not any(trial.right()) or bench.code.language != "python":
+    # A mistake in one output does not make the others missing.
+    is_called_well = any(trial.right()) or (subject.by_name and not trial.failure() and ranking.error(trial) < np.inf)
+    if not lacking(trial) or not is_called_well or bench.code.language != "python":
         return trial
     for adapter in _with_flags(trial):
         bench.run(flagged := bench.trial(adapter), flagged.cases)
-        if sum(flagged.right()) > sum(trial.right()):
+        gives_more = _keeps(flagged, trial) and not flagged.failure() and all(_fits(flagged, k) for k in lacking(trial))
+        if gives_more or sum(flagged.right()) > sum(trial.right()):
             return flagged
     for k in lacking(trial):
         assert isinstance(trial.adapter, CallAdapter)
@@ -45,11 +49,7 @@ def completed(subject: Subject, trial: Trial) -> Trial:
                 if not bench.is_spent(partner)
             ]
             bench.run_together([(each, each.cases) for each in trials])
-            trials = [
-                each
-                for each in trials
-                if all(ok or not was for ok, was in zip(each.right(), trial.right(), strict=True))
-            ]
+            trials = [each for each in trials if _keeps(each, trial)]
             if right := next((each for each in trials if each.right()[k]), None):
                 marked = right
                 break
@@ -57,6 +57,10 @@ def completed(subject: Subject, trial: Trial) -> Trial:
                 marked = marked or next((each for each in trials if _fits(each, k)), None)
         trial = marked or trial
     return trial
+
+
+def _keeps(new: Trial, old: Trial) -> bool:
+    return all(ok or not was for ok, was in zip(new.right(), old.right(), strict=True))
 
 
 def _with_flags(trial: Trial) -> Iterator[CallAdapter]:
@@ -90,7 +94,8 @@ def _is_marked(subject: Subject, scene: Scene, k: int) -> bool:
 
 def _fits(trial: Trial, k: int) -> bool:
     seen = trial.seen()
-    return bool(seen) and all(np.shape(np.squeeze(got[k])) == np.shape(np.squeeze(c.expected[k])) for c, got in seen)
+    pairs = [(got[k], case.expected[k]) for case, got in seen]
+    return bool(seen) and all(isinstance(b, np.ndarray) and comparison.aligned(a, b) is not None for a, b in pairs)
 
 
 def _ways(subject: Subject, first: CallAdapter, scene: Scene) -> Iterator[CallAdapter]:
@@ -103,7 +108,10 @@ def _ways(subject: Subject, first: CallAdapter, scene: Scene) -> Iterator[CallAd
         if s.spot[0] == "global" and s.portion.cut == "rows"
     )
     if ways and scene.definition.parameters == first.block.parameters:  # in whatever order the first takes them
-        yield replace(ways[0], slots=(*(replace(s, as_seen=False) for s in first.slots if s.is_parameter), *rows))
+        own = tuple(replace(s, as_seen=False) for s in first.slots if s.is_parameter)
+        # Under Python 2, an integer may do for the first function and not for the second.
+        floats = tuple(replace(s, holder="array") if s.holder == "whole" else s for s in own)
+        yield from (replace(ways[0], slots=(*slots, *rows)) for slots in dict.fromkeys([own, floats]))
     for way in ways:
         if not way.unreached and all(slot.portion.argument in theirs and slot.portion.covers for slot in way.slots):
             same = tuple(replace(theirs[slot.portion.argument], spot=slot.spot, as_seen=False) for slot in way.slots)

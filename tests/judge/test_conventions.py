@@ -28,6 +28,7 @@ def compare(tmp_path, unlocated):
         ("v = [5 7 11]; r = v(x)", "return [5, 7, 11][x]", "3", "zero-based"),
         ("r = zeros(6, 1); r(x) = 1", "return np.isin(np.arange(6), x) * 1.0", "[2 4]", "zero-based"),
         ("for c = 1:2, r(c) = sum(x == c); end", "return [(x == c).sum() for c in range(2)]", "[1 2 1]", "zero-based"),
+        ("for c = 1:2, r(c) = sum(~(x - c)); end", "return [(x == c).sum() for c in (0, 1)]", "[1 2 1]", "zero-based"),
         ("r = x", "return x.reshape(-1, 1)", "[1 2 4]", "return-shape"),
         ("[~, r] = svd(x' * x)", "return np.linalg.svd(x.T @ x)[1]", "[1 2; 3 5; 4 1]", "diagonal-as-vector"),
         ("[U, ~] = eig(x); r = U'", "return -np.linalg.eigh(x)[1].T", "[2 1; 1 3]", "free-signs"),
@@ -47,6 +48,7 @@ def test_a_convention_is_equivalent(compare, octave, python, call, note):
         ("v = [5 7 11]; r = sum(v(1:x))", "return sum([5, 7, 11][: x + 1])", "2"),
         ("for k = 1:9, h(k) = x / k; if h(k) < 1, break, end, end, r = k", "return int(x)", "2.5"),
         ("r = numel(find(x > 2))", "return (x > 2).sum() - 1", "[3 1 4]"),
+        ("for c = 1:2, r(c) = sum(x - c); end", "return [(x - c).sum() for c in (0, 1)]", "[1 2 1]"),
         ("r = diag(x)", "return x", "[1 2 4]"),
         (
             "[U, ~] = eig(x); r = U .* sign(U(1, :))",
@@ -84,6 +86,42 @@ def test_a_wrong_second_function_is_the_fault(compare):
     more = "def gradient(x):\n    return 3 * x\n"
     result = compare("J = x' * x; grad = 2 * x", "return (x**2).sum()", "[1; 2]", outputs="J, grad", more=more)
     assert (result.verdict, result.parts, result.findings[0].place.line) == ("wrong", {"J": "pass", "grad": "fail"}, 5)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "python", "more"),
+    [
+        ("x", "return (x**3).sum()", "def gradient(x):\n    return 2 * x\n"),
+        ("x, both=False", "return ((x**3).sum(), 2 * x) if both else (x**3).sum()", ""),
+    ],
+    ids=["a second function", "a flag"],
+)
+def test_a_wrong_output_does_not_make_the_other_missing(compare, theirs, python, more):
+    result = compare("J = x' * x; grad = 2 * x", python, "[1.5; 2]", outputs="J, grad", theirs=theirs, more=more)
+    assert (result.parts, "output-missing" in mistakes(result)) == ({"J": "fail", "grad": "pass"}, False)
+
+
+LOSS = "r = 0; for i = 1:rows(P), r -= log(P(i, y(i))) / K; end"
+LABELLED = "[0.2 0.5 0.3; 0.6 0.15 0.25; 0.1 0.2 0.7; 0.4 0.35 0.25], [2; 1; 3; 2], 3"
+
+
+@pytest.mark.parametrize(
+    ("python", "more", "verdict"),
+    [
+        ("return -(y * np.log(P)).sum() / K", "y = np.eye(3)[[1, 0]]", "equivalent"),
+        ("return -(y * np.log(P)).sum() / K", "", "unchecked"),
+        ("return -(y * np.log(P)).mean() / K", "y = np.eye(3)[[1, 0]]", "wrong"),
+    ],
+    ids=["made by its caller", "made by nobody", "a mistake"],
+)
+def test_labels_may_be_one_hot(compare, python, more, verdict):
+    assert compare(LOSS, python, LABELLED, parameters="P, y, K", more=more).verdict == verdict
+
+
+def test_a_port_that_only_runs_with_labels_from_zero_can_be_wrong(compare):
+    python = "return -np.log(P[np.arange(len(y)), y.ravel()]).sum()"
+    more = "f(np.full((2, 2), 0.5), np.array([0, 1]), 2)"
+    assert compare(LOSS, python, LABELLED, parameters="P, y, K", more=more).verdict == "wrong"
 
 
 def test_another_order_of_arguments(compare):
@@ -200,6 +238,7 @@ def test_a_template_is_known_by_its_gap_and_spoils_its_caller(compare):
         ("r = -x", "x", "[true false]", "x", "return -x", ""),
         ("n = 7; r = x / n", "x", "1.5", "x, words", "return x / len(words)", ""),
         ("r = sum(x(:)) / rows(x)", "x", A, "x, m", "return x.sum() / m", ""),
+        ("r = sum(x) / rows(x)", "x", "[1.5; 2; 7]", "x, m", "return x.sum() / m", ""),
         (f"r = {A} * x", "x", "[1; 2; 4]", "x", "return M * x.T", f"M = np.matrix('{A}')\nf(np.matrix([1, 0, 2]))"),
     ],
     ids=[
@@ -209,6 +248,7 @@ def test_a_template_is_known_by_its_gap_and_spoils_its_caller(compare):
         "truth values as numbers",
         "something to count",
         "the number of rows",
+        "the length of a vector",
         "a row, as its author calls it",
     ],
 )
@@ -230,6 +270,36 @@ def test_a_number_of_rows_at_the_top_level_follows_the_call(compare):
     more = "m = 3\ndef gradient(X, y):\n    return X.T @ y / m\nf(np.ones((3, 20)), np.ones(3))"
     options = {"parameters": "X, y", "outputs": "J, grad", "more": more}
     assert compare("J = sum(y) / rows(X); grad = X' * y / rows(X)", "return y.sum() / m", TABLE, **options).passed
+
+
+@pytest.mark.parametrize("first", ["k / len(y) * y.sum()", "k * y.sum() / len(y)"])
+def test_python_2_gets_a_whole_weight_as_a_float(compare, first):
+    more = "def gradient(X, y, k):\n    return k / len(y) * X.T.dot(y)\nprint 'done'"
+    octave = "J = k * mean(y); grad = k * X' * y / rows(X)"
+    assert compare(octave, f"return {first}", f"{TABLE}, 3", parameters="X, y, k", outputs="J, grad", more=more).passed
+
+
+def test_a_second_function_may_return_anything(compare):
+    more = "def cost_and_gradient(x):\n    return f(x), 2 * x\n"
+    result = compare("J = x' * x; grad = 2 * x", "return (x**3).sum()", "[1.5; 2]", outputs="J, grad", more=more)
+    assert result.verdict == "wrong"
+
+
+@pytest.mark.parametrize(("text", "passes"), [("caf\\xe9 noir", True), ("caf noir", True), ("cafe noir", False)])
+def test_a_byte_that_is_not_utf_8_may_be_decoded_in_any_way(compare, text, passes):
+    assert compare("r = ['caf' char(233) ' noir']", f"return '{text}'", "1").passed == passes
+
+
+def test_an_array_in_the_place_of_an_option_proves_nothing(compare):
+    python = "return sum(pair[0] ** k * pair[1] for k in range(top))"
+    result = compare("r = (1 + a) .* b", python, "[1.5; 2], [3; 4]", parameters="a, b", theirs="pair, top=2")
+    assert result.verdict == "unchecked"
+
+
+def test_a_wrong_port_is_shown_with_its_own_way_of_unrolling(compare):
+    octave = "W = reshape(x, 2, 2); J = W(1, 2) + 100; G = 2 * W; grad = G(:)"
+    result = compare(octave, "W = x.reshape(2, 2); return W[0, 1], 3 * W.ravel()", "[1.5; 2; 3; 7]", outputs="J, grad")
+    assert "J is 3.0 where Octave has 103.0" in " ".join(each.message for each in result.findings)
 
 
 def test_a_caller_beside_it_may_pass_np_matrix(compare):

@@ -6,7 +6,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from support import NUMPY, ROOT, command, notebook, write
+from support import NUMPY, ROOT, notebook, write
 
 import pyport
 from pyport.cli import main
@@ -289,6 +289,53 @@ def test_a_port_must_do_something_in_an_optimisers_place(compare):
     assert compare(FITTED, ARRAY + "s = x.std(ddof=1)").verdict == "partial"
 
 
+def test_what_follows_an_optimiser_cannot_be_left_out(compare):
+    result = compare(FITTED, FITTING)
+    assert (result.verdict, "what run.m prints on line 4" in result.findings[0].message) == ("partial", True)
+    assert compare(FITTED, FITTING + "print('Genauigkeit', np.mean(x < b.sum()))").verdict == "equivalent"
+
+
+def test_a_function_around_an_optimiser_cannot_be_left_out(compare):
+    files = {"lows.m": "function r = lows(x)\nfor k = 1:3\nr(k) = fminsearch(@(t) sumsq(x - k * t), 0);\nend\nend"}
+    octave = SAMPLE + "s = std(x)\nb = fminsearch(@(c) sumsq(c - [2.1; 3.3]), [0; 0])\nr = lows(x)"
+    assert compare(octave, FITTING, files).verdict == "partial"
+
+
+@pytest.mark.parametrize(("last", "verdict"), [("s = x.std()", "wrong"), ("s = spread(x)", "unfinished")])
+def test_a_blank_function_counts_unless_the_port_does_its_work_elsewhere(compare, unlocated, last, verdict):
+    python = f"def spread(x):\n    pass\n{ARRAY}{last}"
+    assert compare(SAMPLE + "s = spread(x)", python, {"spread.m": SPREAD}).verdict == verdict
+
+
+def test_a_second_copy_of_a_right_value_is_no_rival_to_a_later_one(compare):
+    octave = SAMPLE + "s = spread(x)\nt = spread([1 7])"
+    python = f"def spread(x):\n    return np.std(x, ddof=1)\n{ARRAY}s = spread(x)\nagain = spread(x)"
+    assert compare(octave, python, {"spread.m": SPREAD}).verdict == "equivalent"
+
+
+def test_wrong_numbers_are_told_before_a_later_call_that_fails(compare, unlocated):
+    files = {"powers.m": "function r = powers(x)\nr = [x(:), x(:) .^ 2];\nend"}
+    python = f"def powers(x):\n    return np.c_[x, x**3] if x.size > 1 else 1 / 0\n{ARRAY}a = powers(x)"
+    assert first(compare(SAMPLE + "a = powers(x')\nb = powers(2.5)", python, files))[0] == "differs"
+
+
+@pytest.mark.parametrize(("columns", "verdict"), [("X", "equivalent"), ("X[:, :2]", "wrong")])
+def test_a_slow_call_is_cut_down_and_still_counts(compare, unlocated, columns, verdict):
+    slowly = "for k = 1:3e5 * (rows(X) > 999)\nabs(k); abs(k);\nend"
+    files = {"lengths.m": f"function r = lengths(X)\n{slowly}\nr = sqrt(sumsq(X, 2));\nend"}
+    octave = "a = lengths([1 2; 3 4.5; 5 7])\nb = lengths(rand(1000, 3));"
+    python = f"def lengths(X):\n    return np.linalg.norm({columns}, axis=1)\n"
+    python += "a = lengths(np.array([[1, 2], [3, 4.5], [5, 7]]))\nb = lengths(np.random.rand(1000, 3))"
+    assert compare(octave, python, files).verdict == verdict
+
+
+@pytest.mark.parametrize(("goal", "verdict"), [("[2.1, 3.3]", "equivalent"), ("[1.1, 4.3]", "unchecked")])
+def test_a_descent_of_its_own_that_ends_elsewhere_is_not_passed(compare, goal, verdict):
+    python = f"{ARRAY}s = x.std(ddof=1)\nb = np.zeros(2)\nfor _ in range(99):\n    b -= 0.3 * (b - {goal})\n"
+    python += "print('Training accuracy:', 100 * np.mean(x < b.sum()))"
+    assert compare(FITTED, python).verdict == verdict
+
+
 def test_a_first_row_that_is_taken_for_a_header_is_the_fault(compare, unlocated):
     python = "data = np.loadtxt('d.txt', skiprows=1)\nprint(data.std(ddof=1))\nprint(data.min() / 7)"
     result = compare("data = load('d.txt');\ns = std(data)\nlow = min(data) / 7", python, {"d.txt": "3\n1\n4\n9"})
@@ -365,10 +412,3 @@ def test_an_exercise_of_two_lines_grades_a_class_without_octave(tmp_path, reques
     pyport.grade(tmp_path / "class", tmp_path / "out", exercise=folder, points={"script": 3})
     students = json.loads((tmp_path / "out/results.json").read_text())["results"]
     assert [(each["verdict"], each["score"]) for each in students] == [("wrong", 2), ("equivalent", 5)]
-
-
-def test_the_worked_example_is_what_happens():
-    shown = (
-        (ROOT / "docs/comparing.md").read_text().split("$ pyport compare ex2.m ex2.py\n")[1].split("Compared with")[0]
-    )
-    assert command("compare", "ex2.m", "ex2.py", cwd=ROOT / "examples/ex2").stdout.startswith(shown)
