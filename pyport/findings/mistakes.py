@@ -5,9 +5,9 @@ from pyport.findings.entry import Entry
 OF_EX1 = {
     "sequential-update": Entry(
         "one parameter is updated from the other's new value",
-        "One parameter is updated from the other's new value{}, so they do not move together. In Octave, temp = "
-        "theta makes a copy; in NumPy it only gives the same array a second name. Check that every parameter's "
-        "update uses theta as it was before the step.",
+        "One parameter is updated from the other's new value{}, so they do not move together. Check that every "
+        "parameter's update uses theta as it was before the step. A second name does not keep the old values: "
+        "temp = theta makes a copy in Octave, but not in NumPy.",
         "passing-by-value",
     ),
     "steps-off-by-one": Entry(
@@ -50,9 +50,9 @@ OF_EX1 = {
         "the-axis-of-sum-and-mean",
     ),
     "indexing": Entry(
-        "an element of X stands for a column",
-        "The slope's update uses one number or row of X where it needs a whole column. In Octave X(2) is a single "
-        "element, and in NumPy X[1] is a row. Look at how the feature is taken out of X.",
+        "the errors are not weighted by the feature's column",
+        "The slope's update does not weight each error by that example's own feature. In Octave X(2) is a single "
+        "element, and in NumPy X[1] is a row. Look at how the feature's column is taken out of X.",
         "indices-and-ranges",
     ),
     "broadcast": Entry(
@@ -135,9 +135,10 @@ OF_EX1 = {
         "indices-and-ranges",
     ),
     "history-missing": Entry(
-        "no history of the cost is kept",
-        "No history of the cost comes out. Octave returns every output named in the function's first line, but "
-        "Python returns only what the return statement lists. Keep the cost after each step, and return it too.",
+        "no history of the cost comes out",
+        "No history of the cost comes out. Octave's original stores the cost after each step, and returns those "
+        "costs beside theta. A Python function returns only what its return statement lists, so it is not enough to "
+        "print or plot them.",
     ),
 }
 

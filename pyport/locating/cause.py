@@ -1,6 +1,6 @@
 """Search for an edit, with the trace as a guide, and settle on the line that holds the fault."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from pyport.locating import weighing
@@ -14,6 +14,7 @@ from pyport.result import Finding, Place
 # Findings that say only that something is amiss. An edit's own code is put in their place.
 SYMPTOMS = ("differs", "history-differs", "raised", "output-missing")
 _SCALE = "extra-term precedence missing-term constant size operator floor-division"
+_OF_A_SIGN = "sign operand-order"
 _PLACING = "indentation reset-in-loop statement-order"
 _NAMING = "wrong-variable index-base indexing"
 # For a mistake that was recognised from the numbers, the kinds of edit that usually undo it.
@@ -23,8 +24,8 @@ REMEDIES = {
     "example-skipped": "range-end",
     "early-return": "indentation",
     "start-ignored": "extra-statement wrong-variable",
-    "argument-ignored": "wrong-variable constant extra-statement",
-    "gradient-sign": "sign operand-order",
+    "argument-ignored": "wrong-variable missing-term constant extra-statement",
+    "gradient-sign": _OF_A_SIGN,
     "gradient-scale": _SCALE,
     "cost-scale": _SCALE,
     "gradient-summed": "wrong-axis extra-call not-reset indexing",
@@ -37,11 +38,12 @@ REMEDIES = {
     "parameter-mixed-up": _NAMING,
     "integer-theta": "truncated",
     "single-precision": "single-precision",
-    "theta-not-updated": "wrong-variable result-lost missing-statement",
-    "cost-formula": "precedence missing-term not-summed operator",
+    "theta-not-updated": "wrong-variable result-lost missing-statement floor-division",
+    "cost-formula": "precedence missing-term not-summed operator floor-division",
     "history-before-update": "statement-order wrong-variable extra-statement extra-term",
-    "history-unfilled": "indentation index-base indexing",
+    "history-unfilled": "indentation index-base indexing not-stored constant",
 }
+_PUT_IN = ("missing-term", "constant")
 _FOR_A_FACTOR = 16  # drafts
 _OF_SHAPES = {"broadcast": 2, "not-summed": 2, "first-element": 1, "product": 1}  # less likely if a shape is right
 _MOST_DOUBT, _MOST_DOUBT_IF_UNUSUAL = 0.05, 0.02  # the chance that another line holds the slip, for one called proved
@@ -72,15 +74,16 @@ def find(
     """
     if search.start.agrees:  # it fails only through what earlier calls left behind
         return Cause(None, False, NO_TRACE)
+    marked = {each.place for each in found}
     if codes := {code for each in found for code in remedies(each)}:
-        marked = {each.place for each in found}
         search.run(replace(clues, codes=codes, doubt=_added(clues, lambda place: place not in marked)), effort.glance)
     elif is_modelled:  # what is left is often a factor that the original lacks
         search.run(replace(clues, codes={"extra-term"}), min(_FOR_A_FACTOR, effort.glance // 4))
-    if search.proof:
+    if search.proof and not _may_go_elsewhere(search.proof, marked):
         return Cause(search.proof, has_fresh, NO_TRACE, search.proof.first_line, (), search.written.passages)
     is_placed = not any(each.place == passage.place for each in found for passage in search.written.passages)
-    if codes and is_placed and not effort.after_glance:  # the author is told what is wrong, and about where
+    is_told = codes and is_placed  # what is wrong, and about where
+    if effort.is_brief and not search.proof and (is_told or not search.has_time_for_a_run):
         return _settled(search, NO_TRACE, has_fresh)
     suspicion = trace()
     bias = _OF_SHAPES if search.start.shapes else {}
@@ -94,6 +97,15 @@ def find(
 
 def remedies(found: Finding) -> list[str]:
     return REMEDIES.get(found.code, "").split()
+
+
+def _may_go_elsewhere(proof: Draft, marked: Collection[Place]) -> bool:
+    """Whether it turns a sign or puts in a factor, which any line on the way to the result might take as well."""
+    return any(
+        edit.kind.code in _OF_A_SIGN.split()
+        or (edit.kind.code in _PUT_IN and not proof.is_usual and edit.places[0] not in marked)
+        for edit in proof.edits
+    )
 
 
 def _added(clues: Clues, more: Callable[[Place], int]) -> Callable[[Place], int | None]:

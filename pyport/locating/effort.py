@@ -13,6 +13,11 @@ class Effort(NamedTuple):
     rivals: int  # after a proof, in search of another line that gives one too
     seconds: float = SECONDS  # of CPU time, which only slow code uses up
 
+    @property
+    def is_brief(self) -> bool:
+        """Whether the trace is left out where it would add little, or take long."""
+        return not self.after_glance
+
 
 # By what a draft costs: a patched Python function, a patched Octave one, or a long run, as of the whole program.
 THOROUGH = {

@@ -18,7 +18,7 @@ def failing_cases(trial: Trial) -> list[Case]:
     return smallest_first([case for case, failure in failures.items() if not (failure and failure.fatal)])
 
 
-def follow(bench: Bench, trial: Trial, engine: Engine) -> Trail | None:
+def follow(bench: Bench, trial: Trial, engine: Engine) -> tuple[Trail, Case] | None:
     """None if either side cannot be traced, as when the original's trace was not recorded and there is no Octave."""
     originals, function, adapter = Originals.of(bench.exercise), trial.function, trial.adapter
     failing = failing_cases(trial)
@@ -39,4 +39,4 @@ def follow(bench: Bench, trial: Trial, engine: Engine) -> Trail | None:
         return None
     failure, wrong = trial.outcomes[case].failure, [k for k, right in enumerate(trial.right([case])) if not right]
     bench.log.append(f"Traced {adapter.name} and the original on {case.label}.")
-    return Trail(traced, stock, wrong, failure.frames if failure else ())
+    return Trail(traced, stock, wrong, failure.frames if failure else ()), case

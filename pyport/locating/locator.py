@@ -178,16 +178,17 @@ class Locator:
         return _DOUBT_IF_PASSED * any(each.block.holds(place) for each in self._passed)
 
     def _suspicion(self, trial: Trial) -> Suspicion:
-        trail = self._guarded(following.follow, self.bench, trial, self._octave)
-        if trail is None:
+        followed = self._guarded(following.follow, self.bench, trial, self._octave)
+        if followed is None:
             return NO_TRACE
+        trail, case = followed
 
         def is_open(place: Place) -> bool:
             return not any(passage.holds(place) for listed in self.mended.values() for passage in listed)
 
         odds = {place: chance / 5 ** self._doubt(place) for place, chance in trail.chances.items() if is_open(place)}
-        chances = shares(odds)
-        return replace(Suspicion.of(trail), chances=chances, parting_at=partial(self._guarded, trail.parting_at))
+        parting_at = partial(self._guarded, trail.parting_at)
+        return replace(Suspicion.of(trail, case.label), chances=shares(odds), parting_at=parting_at)
 
     def _octave(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
         """The replies that come in time. If not all do, the search has that much less time."""

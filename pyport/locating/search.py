@@ -45,7 +45,8 @@ class Search:
         self.tester, self.written, self.seconds = tester, written, seconds
         before = tester.seconds
         self.start = tester.try_drafts([written], 0)[0]
-        self._least_batch = 1 if tester.seconds - before > _SLOW_BATCH / 3 else 3
+        self._one_run = tester.seconds - before
+        self._least_batch = 1 if self._one_run > _SLOW_BATCH / 3 else 3
         self.proof: Draft | None = None
         self.rivals: list[Draft] = []  # proofs by an edit of other lines
         self.refuted: list[Draft] = []  # by a fresh case
@@ -56,9 +57,13 @@ class Search:
     def proofs(self) -> list[Draft]:
         return [self.proof, *self.rivals] if self.proof else []
 
+    @property
+    def has_time_for_a_run(self) -> bool:
+        return self.tester.seconds + self._one_run <= self.seconds
+
     def run(self, clues: Clues, most: int) -> None:
         """Up to about `most` drafts: likely edits alone, a second edit after those that helped, and so on outwards."""
-        if not most:
+        if not most or self.proof:
             return
         singles, share, end = self._drafts(self.written, clues), max(most // 16, 1), len(self.tried) + most
         followed: set[int] = set()
@@ -108,7 +113,7 @@ class Search:
 
     @property
     def _is_over(self) -> bool:
-        return self.proof is not None or len(self.refuted) >= _MOST_REFUTED or self.tester.seconds > self.seconds
+        return self.proof is not None or len(self.refuted) >= _MOST_REFUTED or not self.has_time_for_a_run
 
     def _drafts(self, base: Draft, clues: Clues, dearest: int = DEAREST) -> Iterator[Draft]:
         given = set()

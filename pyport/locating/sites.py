@@ -3,22 +3,21 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from pyport.locating.edits.statements import LOOPS, MAKERS, replaces_a_parameter
 from pyport.locating.syntax.passage import Passage
 from pyport.locating.syntax.tree import Node
 from pyport.result import Finding, Place
 from pyport.verdict.assessment import Assessment
 
-_LOOPS = ("for", "while")
-_MAKERS = ("zeros", "ones", "empty", "full", "array", "list", "ndarray")
 _OF_A_RESULT = ("differs", "history", "gradient-s", "sequential-update", "parameter-mixed-up")  # how their codes begin
 
 
 def _depth(node: Node) -> int:
-    return sum(outer.form in _LOOPS for outer in node.ancestors())
+    return sum(outer.form in LOOPS for outer in node.ancestors())
 
 
 def _is_an_inner_loop(node: Node) -> bool:
-    return node.form in _LOOPS and node is node.statement and _depth(node) > 0
+    return node.form in LOOPS and node is node.statement and _depth(node) > 0
 
 
 def _sums_everything(node: Node) -> bool:
@@ -45,23 +44,15 @@ def _is_an_entry_before_the_loop(node: Node) -> bool:
     if not (name and block) or _depth(node):
         return False
     is_an_entry = node.form == "call" or node[0].form == "index" or (node[1].form == "list" and node[1].children)
-    loops = (each for each in block.children if each.form in _LOOPS and each.start > node.start)
+    loops = (each for each in block.children if each.form in LOOPS and each.start > node.start)
     later = {_changed(inner) for loop in loops for inner in loop.walk()}
     return bool(is_an_entry) and name in later and any(each.called for each in node[-1].walk())
-
-
-def _replaces_a_parameter(node: Node) -> bool:
-    """`theta = np.zeros(2)`, where theta was given."""
-    function = next((outer for outer in node.ancestors() if outer.form == "function"), None)
-    if node.form != "assign" or node.label != "=" or node[0].form != "name" or function is None or _depth(node):
-        return False
-    return node[0].label in function[0].names() - node[1].names() and node[1].called in _MAKERS
 
 
 _FORMS: dict[str, Callable[[Node], bool]] = {
     "update-per-example": _is_an_inner_loop,
     "history-before-update": _is_an_entry_before_the_loop,
-    "start-ignored": _replaces_a_parameter,
+    "start-ignored": replaces_a_parameter,
     "gradient-summed": _sums_everything,
     "sequential-update": _is_an_alias,
 }
@@ -77,7 +68,7 @@ def in_the_loop(found: Finding, assessed: Assessment, passages: Sequence[Passage
     """A finding on a loop's result, moved from the loop's first line to the last line in it that sets that result."""
     assert assessed.evidence
     loop = assessed.evidence.block
-    if found.place != loop.place or not found.code.startswith(_OF_A_RESULT):
+    if found.place != loop.place or not found.code.startswith(_OF_A_RESULT) or found.code == "history-missing":
         return found
     names = _variables(assessed, passages, is_minor=found.code.startswith("history"))
     places = [passage.place_at(node.start) for passage in passages for node in passage.nodes if _changed(node) in names]
@@ -98,7 +89,8 @@ def lacks_its_record(found: Finding, assessed: Assessment, passages: Sequence[Pa
         if _changed(node) in names
         if not (passage.holds(block.place) and (passage.place_at(node.start).line or 0) > block.last_line)
     ]
-    is_made = any(node.form == "assign" and (node[1].form == "list" or node[1].called in _MAKERS) for node in changes)
+    values = (part for node in changes if node.form == "assign" for part in node[1].walk())
+    is_made = any(part.form == "list" or part.called in MAKERS for part in values)
     return not (is_made and len(changes) > 1)
 
 
@@ -123,8 +115,8 @@ def _variables(assessed: Assessment, passages: Sequence[Passage], is_minor: bool
     picks = [pick for pick, part, status in outputs if pick and part.minor == is_minor and status == "fail"]
     names = {str(spot[-1]) for pick in picks if not pick.is_returned for spot in pick.spots}
     block = assessed.evidence.block
-    for passage in passages:
-        for node in (each for each in passage.by_form["return"] if block.holds(passage.place_at(each.start))):
+    for passage in (each for each in passages if each.holds(block.place)):  # a loop's function returns after it
+        for node in passage.by_form["return"]:
             values = node[0].children if node.children and node[0].form == "tuple" else ()
             positions = (pick.spots[0][1] for pick in picks if pick.is_returned and pick.spots[0][1:])
             names |= {values[int(k)].label for k in positions if int(k) < len(values) and values[int(k)].form == "name"}

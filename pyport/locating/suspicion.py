@@ -18,10 +18,11 @@ class Suspicion:
     parting_at: Callable[[Place], Parting | None] = lambda place: None
     doubtful_sources: Mapping[Place, Collection[Place]] = field(default_factory=dict)  # see Trail, as for the next
     shapes: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    case: str = ""  # the label of the one that was traced
 
     @classmethod
-    def of(cls, trail: Trail) -> "Suspicion":
-        return cls(trail.chances, trail.parting_at, trail.doubtful_sources, trail.shapes)
+    def of(cls, trail: Trail, case: str = "") -> "Suspicion":
+        return cls(trail.chances, trail.parting_at, trail.doubtful_sources, trail.shapes, case)
 
     @cached_property
     def best(self) -> float:

@@ -10,7 +10,7 @@ from pyport.locating.cause import REMEDIES, SYMPTOMS, Cause, remedies
 from pyport.locating.edits.proposing import Draft, Edit
 from pyport.locating.suspicion import SURE
 from pyport.locating.syntax.passage import Passage
-from pyport.result import Change, Finding, Place
+from pyport.result import Change, Finding, Parting, Place
 
 
 def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) -> list[Finding]:
@@ -19,6 +19,8 @@ def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) 
         return _suspected(cause, found)
     edits = _in_order(cause.draft)
     unused = list(edits)
+    if len(edits) == 1 < len({each.code for each in found} & REMEDIES.keys()):
+        found = [Finding("differs", "")]  # one slip, which only gave the same numbers as two
     prove = partial(_proved, language=language, rivals=cause.rivals)
     listed: list[tuple[Edit, Finding]] = []
     for each in found:
@@ -39,7 +41,15 @@ def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) 
         else:
             listed.append((edit, replace(prove(Finding("differs", ""), edit), fix=fixes.get(edit, ()))))
     listed.sort(key=lambda pair: 0 if found[0].code in REMEDIES else edits.index(pair[0]))
-    return [replace(each, parting=cause.suspicion.parting_at(each.place)) for _, each in listed]
+    return [replace(each, parting=_parting(cause, each.place, each.message)) for _, each in listed]
+
+
+def _parting(cause: Cause, place: Place, message: str) -> Parting | None:
+    """Its numbers mean nothing without their case, which need not be the one that the message speaks of."""
+    parting, case = cause.suspicion.parting_at(place), cause.suspicion.case
+    if parting is None or not case or re.search(rf"[Oo]n {re.escape(case)}[,.]", message):
+        return parting
+    return replace(parting, sentence=f"{parting.sentence} That is on {case.rstrip('.')}.")
 
 
 def _in_order(draft: Draft) -> list[Edit]:
@@ -53,7 +63,21 @@ def _fixes(draft: Draft, written: Sequence[Passage]) -> list[tuple[Change, ...]]
     if draft.base is None or len(draft.edits) < 2:
         return [tuple(changes)]
     earlier = [change for passage in draft.base.changed for change in passage.changes()]
+    changes = [part for change in changes for part in _split(change, earlier)]
     return [tuple(change for change in changes if change not in earlier), tuple(c for c in changes if c in earlier)]
+
+
+def _split(change: Change, earlier: Sequence[Change]) -> list[Change]:
+    """Changes of neighbouring lines have run together. The one that the earlier edit made is taken out again."""
+    line, old, new = change.place.line or 1, change.old, change.new
+    for own in (each for each in earlier if each != change):
+        after = Change(replace(change.place, line=line + len(own.old)), old[len(own.old) :], new[len(own.new) :])
+        before = Change(change.place, old[: len(old) - len(own.old)], new[: len(new) - len(own.new)])
+        for first, second in ((own, after), (before, own)):
+            follows = second.place == replace(first.place, line=line + len(first.old)) and first.place == change.place
+            if follows and (first.old + second.old, first.new + second.new) == (old, new):
+                return [first, second]
+    return [change]
 
 
 def _proved(found: Finding, edit: Edit, language: str, rivals: Sequence[Place]) -> Finding:
@@ -92,12 +116,12 @@ def _suspected(cause: Cause, found: Sequence[Finding]) -> list[Finding]:
     is_a_guess = not cause.draft and cause.suspicion.best < SURE
     if (
         cause.line is None
-        or first.code == "timeout"
+        or first.code in ("timeout", "output-missing")
         or first is not found[0]
         or (first.code in REMEDIES and is_a_guess)
     ):
         return [first, *rest]  # a recognised mistake's own line is a better guess
-    parting = cause.suspicion.parting_at(cause.line)
+    parting = _parting(cause, cause.line, first.message)
     more = f" {parting.sentence}" if parting else ""
     if cause.draft:
         more += " An edit of this line mends some of that, but was not shown to mend it all."
@@ -111,4 +135,4 @@ def _at_its_site(found: Finding, cause: Cause) -> Finding:
     if not fitting:
         return found
     place = max(reversed(fitting), key=lambda place: cause.suspicion.chances.get(place, 0))
-    return replace(found, place=place, located="traced", parting=cause.suspicion.parting_at(place))
+    return replace(found, place=place, located="traced", parting=_parting(cause, place, found.message))

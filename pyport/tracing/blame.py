@@ -86,9 +86,22 @@ class Blame:
         shown = [each for each in self.suspects if each.evidence and each.wrongness >= _WORTH_SHOWING[each in here]]
         following = [each for each in shown if any(each is own or self.feeds(own, each.step) for own in here)]
         # An alias shows nothing of the original, so the first value that it spoils says more.
-        following.sort(key=lambda each: "makes an alias" in each.signs)
+        following.sort(key=lambda each: ("makes an alias" in each.signs, self._may_mislead(each, each in here)))
         results = (each for each in shown if "makes the result" in each.signs)
         return next(iter(following), None) or next(results, None)
+
+    def _may_mislead(self, suspect: Suspect, is_here: bool) -> bool:
+        """Whether the two values may never have been meant to be equal.
+
+        A translation applies a factor where it likes, so a part of the original's line may hold another multiple of
+        its value. And a later value that the original has too is only made at another time.
+        """
+        evidence = suspect.evidence
+        if evidence is None or evidence.kind != "value":
+            return False
+        if evidence.counterpart.role == "part":
+            return self.inquiry.pairing.counterpart(evidence.step).resemblance in ("", "near", "scaled")
+        return not is_here and bool(self.inquiry.twins.of(evidence.step)) and "makes the result" not in suspect.signs
 
     def feeds(self, suspect: Suspect, step: Step) -> bool:
         return bool(self._behind[step] & self._bits[suspect])

@@ -113,7 +113,7 @@ def _against_partner(inquiry: Inquiry, steps: Sequence[Step], partner: Partner) 
     step, other, last = steps[min(at, len(steps) - 1)], theirs[min(at, len(theirs) - 1)], steps[at - 1]
     ended, theirs_ended = at == len(steps), at == len(theirs)
     cut_short = (ended and not inquiry.trace.whole) or (theirs_ended and not inquiry.stock.trace.whole)
-    cut_short |= step.late or other.late or (inquiry.raised and at >= len(steps) - 1)
+    cut_short |= _is_out_of_sight(step) or _is_out_of_sight(other) or (inquiry.raised and at >= len(steps) - 1)
     if (ended and theirs_ended) or cut_short or not last.passes:
         return
     in_step = last.passes == theirs[at - 1].passes and last.line.loop >= 0
@@ -127,6 +127,14 @@ def _against_partner(inquiry: Inquiry, steps: Sequence[Step], partner: Partner) 
         yield from course.of_extra(inquiry, step, partner)
     elif in_step:
         yield from course.of_skipped(inquiry, last, partner)
+
+
+def _is_out_of_sight(step: Step) -> bool:
+    """Once the tracer has stopped counting a loop's passes, whatever it still sees is put down to the last one."""
+    test = step.governor
+    while test and not (test.late and step.passes[: len(test.passes) + 1] == (*test.passes, test.count)):
+        test = test.governor
+    return step.late or test is not None
 
 
 def _of_alias(changed: Step) -> Iterator[Suspect]:

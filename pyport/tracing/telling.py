@@ -16,11 +16,13 @@ _MOST_POINTS = 200
 _LONGEST_NAME = 40
 
 
-def parting(evidence: Evidence, ours: Trace, theirs: Trace, seen_from: Place) -> Parting:
+def parting(evidence: Evidence, ours: Trace, theirs: Trace, seen_from: Place) -> Parting | None:
     """`seen_from` is the line that is blamed, which may come before the one that shows the fault."""
     step, other = evidence.step, evidence.counterpart
     while other.role == "returned" and other.inputs:  # the line that set it says more than the function's end
         other = other.inputs[0]
+    if evidence.counterpart.role == "returned":
+        step, other = _earliest(step, other, ours, theirs)
     here, there = step.line.place, other.line.place
     line = f"line {here.line}" if (here.file, here.cell) == (seen_from.file, seen_from.cell) else str(here)
     entry = theirs.steps[0].line.place.file
@@ -36,6 +38,23 @@ def parting(evidence: Evidence, ours: Trace, theirs: Trace, seen_from: Place) ->
         "extra": f"{_name(step)} is set at {line}{_when(step)}, but {original} does not run then.",
     }
     return Parting(here, there, sentences[evidence.kind])
+
+
+def _earliest(step: Step, other: Step, ours: Trace, theirs: Trace) -> tuple[Step, Step]:
+    """A result that both sides set on every pass may have gone wrong long before the last."""
+    their_passes = {each.passes: each for each in theirs.sites.get(other.site, ())}
+    for each in ours.sites.get(step.site, ()) if step.passes and step.passes == other.passes else ():
+        same = their_passes.get(each.passes)
+        if same and squeezed(each.shape) == squeezed(same.shape) == squeezed(step.shape):
+            actual, expected = ours.value(each), theirs.value(same)
+            if actual is not None and expected is not None and _differing(actual, expected).any():
+                return each, same
+    return step, other
+
+
+def _differing(actual: NDArray[Any], expected: NDArray[Any]) -> NDArray[np.bool_]:
+    noise = 1e-13 * np.nan_to_num(abs(expected)).max(initial=0)
+    return ~np.isclose(actual.reshape(expected.shape), expected, rtol=1e-9, atol=noise, equal_nan=True)
 
 
 def _passes(count: int) -> str:
@@ -58,9 +77,10 @@ def _name(step: Step) -> str:
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
 
 
-def _of_values(step: Step, other: Step, ours: Trace, theirs: Trace, between: str) -> Parting:
+def _of_values(step: Step, other: Step, ours: Trace, theirs: Trace, between: str) -> Parting | None:
     subject = "The returned value" if _name(step) == "the returned value" else _name(step)
     opening, places = f"{subject} differs {between}", (step.line.place, other.line.place)
+    sizes = step.size, other.size
     (step, actual), (other, expected) = _gathered(step, other, ours), _gathered(other, step, theirs)
     if actual is None or expected is None:
         return Parting(*places, f"{opening} other numbers, of {_size(other)}; yours has {_size(step)}.")
@@ -68,9 +88,9 @@ def _of_values(step: Step, other: Step, ours: Trace, theirs: Trace, between: str
         sentence = f"{opening} {_name(other)} with {_size(other)}, where yours has {_size(step)}."
         return Parting(*places, sentence, _shown(step, actual), _shown(other, expected))
     actual = actual.reshape(expected.shape)
-    differing = ~np.isclose(
-        actual, expected, rtol=1e-9, atol=1e-13 * np.nan_to_num(abs(expected)).max(initial=0), equal_nan=True
-    )
+    differing = _differing(actual, expected)
+    if not differing.any() and sizes != (step.size, other.size):  # it makes them pass by pass, which is no fault
+        return None
     if not differing.any():
         return Parting(*places, f"{opening} the same numbers with {_size(other)}, where yours has {_size(step)}.")
     first = np.unravel_index(np.flatnonzero(differing.ravel("F"))[0], expected.shape, order="F")

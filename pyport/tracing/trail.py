@@ -10,7 +10,7 @@ from pyport.tracing import telling
 from pyport.tracing.blame import Blame
 from pyport.tracing.inquiry import Inquiry, Symptom
 from pyport.tracing.steps import Step, Trace
-from pyport.tracing.twins import Stock, Twins
+from pyport.tracing.twins import Stock, Twins, plain_name
 
 
 class Trail:
@@ -71,7 +71,8 @@ def _wrong_results(twins: Twins, outputs: Sequence[int]) -> list[Symptom]:
         in_order = [trace.results[position]] if expected and trace.results.keys() == theirs.results.keys() else []
         if expected:
             sized = [step for step in (returned if trace.results else left) if step.size == expected.size]
-            ranked = [*(step for step in in_order if step in sized), *sized, *in_order, *returned]
+            named = [step for step in returned if plain_name(step.name) == plain_name(expected.name)]
+            ranked = [*(step for step in in_order if step in sized), *sized, *named, *in_order, *returned]
         else:  # a struct or a cell, of which only the numbers that went into it were seen
             ranked = [step for step in (*trace.results.values(), *left) if not twins.of(step)]
         unused = [step for step in ranked if all(step is not other for other, _ in symptoms)]

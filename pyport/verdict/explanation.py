@@ -24,8 +24,8 @@ def explain(evidence: Evidence, trial: Trial, dossier: Dossier) -> list[Finding]
         return [_of_own_run(evidence, trial, evidence.own_run, evidence.right_otherwise)]
     function, found, code = evidence.function, evidence.diagnoses, dossier.code
     failed = trial.failure()
-    # A descent that diverges for a known reason may well overflow, too.
-    if failed and not (found and failed[1].cause == "overflow"):
+    # A descent that diverges for a known reason may well overflow too, and any may give up where the cost rises.
+    if failed and not (found and (failed[1].cause == "overflow" or (failed[0].may_stop and not failed[1].fatal))):
         case, failure = failed
         fault = _fault(evidence, failure, case, dossier)
         known = function.knowledge.diagnose_error(failure.text, case) or next(iter(evidence.experiments), None)

@@ -128,9 +128,9 @@ def of_cost(seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
 
 
 def _ignores(seen: Sequence[Observation], position: int) -> bool:
-    """Whether two cases that differ in one argument alone gave the very same result."""
+    """Whether two cases that differ in one argument alone gave the very same result, short of overflowing."""
     return any(
-        np.array_equal(ours[0], theirs[0])
+        np.array_equal(ours[0], theirs[0]) and not _diverged(ours[0])
         for (a, ours), (b, theirs) in combinations(seen, 2)
         if [k for k, value in enumerate(a.arguments) if not np.array_equal(value, b.arguments[k])] == [position]
     )
@@ -143,6 +143,8 @@ def _is_seven_digits(seen: Sequence[Observation]) -> bool:
 
 @np.errstate(all="ignore")
 def of_descent(seen: Sequence[Observation], agrees: Agrees) -> list[Diagnosis]:
+    # The slips are modelled for two parameters, and the program's own call may have more.
+    seen = [pair for pair in seen if pair[0].expected[THETA].size == 2] or seen
     thetas: list[Array] = [_flat(outputs[THETA]) for _, outputs in seen]
     returned = [pair for pair, theta in zip(seen, thetas, strict=True) if theta is not None]
     if 0 < len(returned) < len(seen):  # a return inside the loop, which a short descent never comes to
@@ -272,7 +274,10 @@ def _history(seen: Sequence[Observation], story: Story, agrees: Agrees) -> list[
                 return [*found, diagnosis("integer-theta", (HISTORY,))]
             if _is_single(histories) and all(_near(history, model) for history, model in pairs):
                 return [*found, diagnosis("single-precision", (HISTORY,))]
-    return []
+    is_one_number = all(history.size == 1 for history in histories) and any(
+        c.expected[HISTORY].size > 1 for c, _ in usable
+    )
+    return [diagnosis("history-missing", (HISTORY,), modelled=False)] if is_one_number else []
 
 
 def costs_are_right(found: Sequence[Diagnosis]) -> bool | None:

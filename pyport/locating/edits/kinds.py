@@ -15,9 +15,13 @@ class Kind:
         self.code, self.guide, self.says, self.rules, self.because = code, guide, says, rules, because
 
     @property
+    def fault(self) -> str:
+        """What is said of the code, without a subject."""
+        return self.says.removeprefix("{} ").removeprefix("This code ").partition(". ")[0].removesuffix(".")
+
+    @property
     def summary(self) -> str:
-        first = self.says.format("a part of the line").partition(". ")[0].removesuffix(".")
-        return first[0].lower() + first[1:]
+        return f"the code {self.fault}"
 
     @property
     def is_on_indices(self) -> bool:
@@ -54,10 +58,10 @@ KINDS = (
          values.edge_left_alone(3).in_python,
          rewrite_octave(4, "A", "A(2:end)", "A(1:end - 1)", "A(:, 2:end)", "[0; A(2:end)]")),
     Kind("indexing", "indices-and-ranges", "{} is the wrong part of the array: an element, a row, a column or all.",
-         values.part_taken(4), statements.stored_by_pass(3),
+         values.part_taken(4),
          because="One index into a matrix picks an element in Octave, and a whole row in NumPy."),
     Kind("size", "length-and-size", "{} counts something else than the original does.",
-         rewrite(1, "A.shape[1]", "A.shape[0]"), rewrite(1, "A.shape[0]", "A.shape[1]"),
+         rewrite(1, "A.shape[1]", "A.shape[0]"), rewrite(1, "A.shape[0]", "A.shape[1]"), rewrite(1, "A.size", "len(A)"),
          rewrite(2, "len(A) ; A.shape[0] ; A.shape[1] ; A.size ; np.size(A)",
                  "np.shape(A)[1]", "len(A)", "np.size(A)", "max(np.shape(A))"),
          rename(2, "length numel rows columns").in_octave,
@@ -77,7 +81,7 @@ KINDS = (
     Kind("repeated-index", "passing-by-value", "{} counts a position once, however often it comes up.",
          sharing.added_one_by_one(3).in_python,
          because="NumPy works out the whole right-hand side before it stores anything."),
-    Kind("result-lost", "passing-by-value", "The result of {} is not kept.",
+    Kind("result-lost", "passing-by-value", "{} gives a result that is not kept.",
          statements.result_kept(1),
          because="Most of NumPy's functions give a new array, and leave their argument as it was."),
     Kind("product", "matrix-and-element-wise-products", "{} is the wrong sort of product.",
@@ -129,7 +133,7 @@ KINDS = (
     Kind("floor-division", "whole-numbers", "{} is the wrong sort of division.",
          operator(1, "// /", "//= /=").in_python, operator(2, "/ //", "/= //=").in_python,
          rewrite(2, "A // B", "-(-A // B)", "int(A / B)", "int(A / B + 0.5)", "np.trunc(A / B)"),
-         rewrite(6, "A / B", "1.0 * A / B"),
+         rewrite(3, "1 / A", "1.0 / A"), rewrite(6, "A / B", "1.0 * A / B"),
          because="// rounds down, and so does Python 2's / between integers. Octave's / keeps the fraction."),
     Kind("round-half", "round", "{} rounds halves differently from the original.",
          rewrite(0, _ROUNDS, _AWAY), rewrite(1, _ROUNDS, f"int({_AWAY})", f"{_AWAY}.astype(int)"),
@@ -147,7 +151,7 @@ KINDS = (
     Kind("precedence", "division-and-precedence", "{} is not grouped as in the original: look at the brackets.",
          arithmetic.brackets_added(2), arithmetic.brackets_removed(3), arithmetic.bracket_moved(3),
          nesting.steps_exchanged(3), nesting.step_spread(4)),
-    Kind("comparison", "conditions", "{} does not test what the original tests. Try values that are equal, too.",
+    Kind("comparison", "conditions", "{} does not test what the original tests. Think of equal values, too.",
          operator(1, "< <=", "<= <", "> >=", ">= >"), arithmetic.condition_negated(4),
          operator(3, "< > >=", "<= >= > ==", "> < <= !=", ">= <= < ==", "== != <= >=", "!= == > <", "~= == > <")),
     Kind("logic", "conditions", "{} does not combine its conditions as the original does.",
@@ -170,7 +174,7 @@ KINDS = (
          arithmetic.factor_added(5), arithmetic.raised(4), arithmetic.product_added(4), arithmetic.term_added(5),
          borrowing.part_borrowed(4), nesting.weighted(4).in_python,
          rewrite(6, "A + B", "A + B * np.eye(len(A))", "A + np.diag(B)")),
-    Kind("missing-call", "terms-and-factors", "The original applies a function to {}, and this code does not.",
+    Kind("missing-call", "terms-and-factors", "{} lacks a function that the original applies to it.",
          calls.call_added(2), wrap(3, "np.radians(A)", "np.degrees(A)", sign=180.0),
          calls.usual_step(6, "np.sqrt(A)", "np.log(A)", "np.exp(A)", "1 / A", "1 - A"),
          wrap(6, "np.sort(A)", "np.cumsum(A)", "A - np.mean(A, axis=0)", "A / np.sum(A)", "np.maximum(A, 0)",
@@ -183,7 +187,7 @@ KINDS = (
          sharing.old_values_read(3)),
     Kind("stale-value", "old-and-new-values", "{} is worked out once, though the loop changes what it comes from.",
          statements.recomputed_in_loop(2)),
-    Kind("statement-order", "old-and-new-values", "{} runs too early or too late, beside the lines round it.",
+    Kind("statement-order", "old-and-new-values", "{} runs too early, before a statement that it should follow.",
          statements.reordered(2)),
     Kind("not-reset", "blocks-and-loops", "{} is not done afresh on each pass, so earlier passes are carried along.",
          statements.moved_into_loop(1)),
@@ -194,11 +198,13 @@ KINDS = (
          statements.moved_out_of_loop(2)),
     Kind("not-accumulated", "blocks-and-loops", "{} does not treat the variable's earlier value as the original does.",
          statements.accumulated(2), operator(3, "+= =", "-= =", "*= =")),
-    Kind("control-flow", "blocks-and-loops", "At {} the original goes on in another way.",
+    Kind("not-stored", "blocks-and-loops", "{} replaces the whole variable on each pass, so earlier values are lost.",
+         statements.stored_by_pass(3)),
+    Kind("control-flow", "blocks-and-loops", "{} sends the program on in another way than the original.",
          statements.other_jump(3)),
     Kind("extra-statement", "blocks-and-loops", "{} is a step that the original does not take.",
          statements.removed(2)),
-    Kind("missing-statement", "blocks-and-loops", "The original takes a step here that this code lacks.",
+    Kind("missing-statement", "blocks-and-loops", "This code lacks a step that the original takes here.",
          statements.repeated(4), statements.diagonal_filled(3).in_python, borrowing.statement_borrowed(4)),
     Kind("wrong-function", "library-conventions", "{} is not the function that the original calls here.",
          rename(1, "min max", "minimum maximum", "argmin argmax", "sum mean prod cumsum median", "std var",

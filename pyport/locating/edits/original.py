@@ -22,7 +22,7 @@ double:np.float64 numel:np.size rem:np.fmod rows:len length:len"""
 # Each of Octave's words, with the other ways to write it in either language.
 _SYNONYMS = """abs:absolute:fabs conj:conjugate sort:sorted:argsort fix:trunc max:maximum:argmax:amax mean:average
 min:minimum:argmin:amin mod:remainder:% round:around:rint sigmoid:expit *:@:dot:.*:*= /:./:/= ^:**:.^ !=:~= ':T
-&:and:&& |:or:|| !:not:~ +:+= -:-= Inf:inf"""
+&:and:&& |:or:|| !:not:~ +:+= -:-= Inf:inf zeros:zeros_like ones:ones_like"""
 
 IN_NUMPY = {name: library + name for library, names in _LIBRARIES.items() for name in names.split()}
 IN_NUMPY |= dict(pair.split(":") for pair in _OTHER_NAMES.split())

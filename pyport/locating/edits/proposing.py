@@ -39,7 +39,8 @@ class Edit:
     def quoted(self) -> str:
         """Enough of the author's code to be recognised: x[1:n] for 1:n, and np.sum(x) for np.sum."""
         node, parent = self.node, self.node.parent
-        if parent and (node.is_child(0, "call") or (parent.form == "index" and self.kind.is_on_indices)):
+        is_position = self.kind.is_on_indices or node.form == "number"
+        if parent and (node.is_child(0, "call") or (parent.form == "index" and is_position)):
             node = parent
         text = node.text.partition("\n")[0] if node.form in ("for", "while", "if") else " ".join(node.text.split())
         if " ".join(text.split()) not in " ".join(self.written.split()):  # it would give an earlier edit away

@@ -8,6 +8,7 @@ from pyport.locating.syntax.passage import Splice
 from pyport.locating.syntax.tree import Node, Phrase
 
 LOOPS = ("for", "while")
+MAKERS = ("zeros", "ones", "empty", "full", "array", "list", "ndarray")
 
 
 def _line_start(node: Node) -> int:
@@ -155,15 +156,27 @@ def reordered(node: Node, scope: Scope) -> Iterator[Proposal]:
                 for moved in _move([node], other, is_after, scope, doubt + 3 * first + (not is_after)):
                     # The fault begins at whichever of the two comes first.
                     yield moved if is_after else moved._replace(blamed=other, quoted=other)
+    if after and written(node) & _used(after[0]):  # a value is worked out, and stored by the next statement
+        for doubt, other in enumerate([each for each in after[1:] if written(each) & _used(node)][:2]):
+            yield from _move([node, after[0]], other, True, scope, doubt + 1)
 
 
 @rule("assign", "expression", "jump", "if")
 def removed(node: Node, scope: Scope) -> Iterator[Proposal]:
-    """It is likelier to be one too many if another adds to the same list."""
+    """It is likelier to be one too many if another adds to the same list, or if it throws an argument away."""
     if stands_alone(node):
         appends = [each[0].text for each in scope.passage.by_form["call"] if each.called == "append"]
         is_double = node.form == "expression" and node[0].called == "append" and appends.count(node[0][0].text) > 1
-        yield Proposal([_removed(node, node, scope)], node.text, 3 * (not is_double))
+        yield Proposal([_removed(node, node, scope)], node.text, 3 * (not (is_double or replaces_a_parameter(node))))
+
+
+def replaces_a_parameter(node: Node) -> bool:
+    """`theta = np.zeros(2)`, where theta was given."""
+    function = node.parent and node.parent.parent
+    if node.form != "assign" or node.label != "=" or node[0].form != "name" or function is None:
+        return False
+    is_made = node[1].form == "list" or node[1].called in MAKERS
+    return function.form == "function" and is_made and node[0].label in function[0].names() - node[1].names()
 
 
 @rule("assign", "expression")
@@ -205,7 +218,11 @@ def accumulated(node: Node, scope: Scope) -> Iterator[Proposal]:
     if node.label == "=" and node[0].form != "tuple" and (in_loop or not is_first):
         at = node.source.index("=", node[0].outer_end)
         doubt = 3 * (node[0].root_name in node[1].names() or is_first)
-        yield from (Proposal([Splice(at, at, sign)], sign, doubt + more) for more, sign in enumerate("+-*"))
+        for more, sign in enumerate("+-*"):
+            if scope.python and node[0].form == "name":  # += would keep the type and the shape that it started with
+                yield becomes(node[1], scope.write(f"A {sign} B", node[0], node[1]), sign, doubt + more)
+            else:
+                yield Proposal([Splice(at, at, sign)], sign, doubt + more)
 
 
 @rule("assign")
@@ -216,7 +233,8 @@ def stored_by_pass(node: Node, scope: Scope) -> Iterator[Proposal]:
         for loop in (outer for outer in node.ancestors() if outer.form == "for" and outer[0].form == "name"):
             yield becomes(node[0], scope.write("A[B]" if scope.python else "A(B)", node[0], loop[0]))
         if scope.python:
-            yield becomes(node, scope.write("A.append(B)", node[0], node[1]), doubt=1)
+            entry = node[1][0] if node[1].form == "list" and len(node[1].children) == 1 else node[1]
+            yield becomes(node, scope.write("A.append(B)", node[0], entry), doubt=1)
 
 
 @rule("expression")

@@ -33,7 +33,7 @@ def moved(node: Node, step: int) -> Phrase:
 
 def _by_one(node: Node, doubt: int = 0) -> Iterator[Proposal]:
     """A stray `- 1` is likelier than one that is missing on another line, so its removal costs less."""
-    for step in (-1, 1):
+    for step in (1, -1) if node.number == 0 else (-1, 1):  # in a pair, x[-1] would do as well as x[1]
         phrase = moved(node, step)
         yield becomes(node, phrase, str(step), doubt - (node.form == "binary" and phrase.text == node[0].text))
 
@@ -226,7 +226,10 @@ def part_taken(node: Node, scope: Scope) -> Iterator[Proposal]:
     if node.form == "index" and scope.python and node[1].text == ":" and len(node.children) == 3:
         rows = scope.write("np.arange(len(A))", node[0])
         yield Proposal([templates.put(node[1], rows)], "pairs", 1)
+    loops = [name for loop in node.ancestors() if loop.form == "for" for name in sorted(loop[0].names())]
     if node.form == "index":
+        for whole in (each for each in node.children[1:] if each.text == ":" and node.is_target and loops):
+            yield becomes(whole, Phrase(loops[0]), "pass")._replace(quoted=node)
         yield becomes(node, node[0].phrase, "whole")
         positions = [position.text for position in node.children[1:]]
         others = [f":, {positions[0]}", f"{positions[0]}, :"] if len(positions) == 1 else []
@@ -234,6 +237,5 @@ def part_taken(node: Node, scope: Scope) -> Iterator[Proposal]:
         for order, text in enumerate(others):
             yield Proposal([Splice(node[1].outer_start, node.children[-1].outer_end, text)], str(order))
     elif not node.is_child(0, "index"):
-        loops = [name for loop in node.ancestors() if loop.form == "for" for name in sorted(loop[0].names())]
         for position in (*loops[:2], *(("0", "1", "-1") if scope.python else ("1", "end"))):
             yield becomes(node, scope.write(shape.format(position), node), position, 1 + (position not in loops))
