@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MOST_EVENTS = 300_000  # even a line that is not recorded runs slowly under a tracer
+_CROWDED = 0.9
 _NOTHING = np.zeros(0)
 
 
@@ -74,6 +75,11 @@ class Tracer:
         self._entries.append((position, depth, 0, int(losing_sight), 1, 1, 1))
         if losing_sight:
             self._values.append(np.ones(1))
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether what room is left should be kept for lines not seen yet, among which are those of the results."""
+        return bool(len(self._entries) > _CROWDED * self.bounds["values"])
 
     def evaluate(self, text: str, names: dict[str, Any], frame: FrameType) -> Any:
         if text in names:
@@ -163,7 +169,7 @@ class _Frame:
             return
         tracer.visits[position] += 1
         tracer.spent[position] += 1
-        if tracer.spent[position] > tracer.bounds["visits"]:
+        if tracer.spent[position] > tracer.bounds["visits"] or (tracer.visits[position] > 1 and tracer.is_crowded):
             self._lose_sight(position)
             return
         if line["opens"] >= 0 and not again:

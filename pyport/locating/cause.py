@@ -29,7 +29,7 @@ REMEDIES = {
     "gradient-scale": _SCALE,
     "cost-scale": _SCALE,
     "gradient-summed": "wrong-axis extra-call not-reset indexing",
-    "indexing": "indexing missing-term index-base",
+    "indexing": "indexing missing-term index-base constant",
     "broadcast": "broadcast transposed product",
     "stale-gradient": "stale-value wrong-variable",
     "gradient-accumulates": "not-reset not-accumulated",

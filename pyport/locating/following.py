@@ -1,12 +1,16 @@
 """Trace a trial's smallest failing case on both sides."""
 
 import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
 
 from pyport.adapting.adapter import CallAdapter, LoopAdapter
 from pyport.adapting.bench import Bench
 from pyport.adapting.trial import Trial
 from pyport.errors import PyportError
 from pyport.exercise.answers import Engine
+from pyport.handin.code import Block, Definition
+from pyport.running.model import Call
 from pyport.tracing.originals import Originals, smallest_first
 from pyport.tracing.trail import Trail
 from pyport.values.cases import Case
@@ -18,7 +22,14 @@ def failing_cases(trial: Trial) -> list[Case]:
     return smallest_first([case for case, failure in failures.items() if not (failure and failure.fatal)])
 
 
-def follow(bench: Bench, trial: Trial, engine: Engine) -> tuple[Trail, Case] | None:
+def _naming(helpers: Sequence[Block], call: Call) -> Call:
+    """The functions that a definition names are traced with it. It never names one that it is handed as an argument."""
+    own = call.scene.definition
+    facts = replace(own.facts, names=own.facts.names | {each.name for each in helpers if isinstance(each, Definition)})
+    return replace(call, scene=replace(call.scene, definition=replace(own, read_facts=lambda: facts)))
+
+
+def follow(bench: Bench, trial: Trial, engine: Engine, helpers: Sequence[Block] = ()) -> tuple[Trail, Case] | None:
     """None if either side cannot be traced, as when the original's trace was not recorded and there is no Octave."""
     originals, function, adapter = Originals.of(bench.exercise), trial.function, trial.adapter
     failing = failing_cases(trial)
@@ -26,7 +37,7 @@ def follow(bench: Bench, trial: Trial, engine: Engine) -> tuple[Trail, Case] | N
         return None
     case = next((case for case in failing if originals.stock(function, case)), failing[0])
     if isinstance(adapter, CallAdapter):
-        traced = bench.session.trace(adapter.call(case, bench.limits))
+        traced = bench.session.trace(_naming(helpers, adapter.call(case, bench.limits)))
     else:
         assert isinstance(adapter, LoopAdapter)
         traced = bench.session.trace(adapter.reruns[case])

@@ -118,13 +118,13 @@ class Locator:
             search,
             clues,
             found,
-            lambda: self._suspicion(trial),
+            lambda: self._suspicion(trial, evidence),
             effort,
             tester.fresh is not None,
             is_modelled,
         )
         if self.draw and known.is_proved and known.suspicion is NO_TRACE:
-            known = replace(known, suspicion=self._suspicion(trial))
+            known = replace(known, suspicion=self._suspicion(trial, evidence))
         return self._told(assessed, known, search, found) + notes
 
     def _in_arguments(
@@ -177,8 +177,8 @@ class Locator:
         """A helper that has passed is seldom at fault, though it may be for arguments that its own cases lack."""
         return _DOUBT_IF_PASSED * any(each.block.holds(place) for each in self._passed)
 
-    def _suspicion(self, trial: Trial) -> Suspicion:
-        followed = self._guarded(following.follow, self.bench, trial, self._octave)
+    def _suspicion(self, trial: Trial, evidence: Evidence) -> Suspicion:
+        followed = self._guarded(following.follow, self.bench, trial, self._octave, evidence.helpers)
         if followed is None:
             return NO_TRACE
         trail, case = followed

@@ -25,6 +25,15 @@ def _sums_everything(node: Node) -> bool:
     return node.called in ("sum", "mean") and not has_axis and _depth(node) > 0
 
 
+def _skips_an_end(node: Node) -> bool:
+    """`range(1, m)` or `range(m - 1)`."""
+    if node.called not in ("range", "xrange") or len(node.children) not in (2, 3):
+        return False
+    start, stop = node[1].number if len(node.children) == 3 else 0, node[-1]
+    change = stop.label if stop.form == "binary" and stop[1].number == 1 else ""
+    return (start, change) in ((1, ""), (0, "-"))
+
+
 def _is_an_alias(node: Node) -> bool:
     """`new = old`, where elements of `new` are set afterwards."""
     if (
@@ -55,6 +64,7 @@ _FORMS: dict[str, Callable[[Node], bool]] = {
     "start-ignored": replaces_a_parameter,
     "gradient-summed": _sums_everything,
     "sequential-update": _is_an_alias,
+    "example-skipped": _skips_an_end,
 }
 
 

@@ -12,6 +12,8 @@ from pyport.locating.suspicion import SURE
 from pyport.locating.syntax.passage import Passage
 from pyport.result import Change, Finding, Parting, Place
 
+_FAR_LIKELIER, _IF_UNSEEN = 5, 0.05  # times, than the line on which a recognised mistake shows; and that line's chance
+
 
 def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) -> list[Finding]:
     """The findings, on the lines of their causes."""
@@ -113,7 +115,8 @@ def _without_apology(message: str) -> str:
 
 def _suspected(cause: Cause, found: Sequence[Finding]) -> list[Finding]:
     first, *rest = (_at_its_site(each, cause) for each in found)
-    is_a_guess = not cause.draft and cause.suspicion.best < SURE
+    chances, best = cause.suspicion.chances, cause.suspicion.best
+    is_a_guess = not cause.draft and best < SURE and best < _FAR_LIKELIER * chances.get(first.place, _IF_UNSEEN)
     if (
         cause.line is None
         or first.code in ("timeout", "output-missing")

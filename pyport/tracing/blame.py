@@ -138,8 +138,17 @@ class Blame:
             signs["is read by the first wrong value"] = bool(read) and not inquiry.is_right(step)
             signs["is the first with no twin"] = suspect in lacking[:1]
             fed = [step is each or self.feeds(suspect, each) for each, _ in inquiry.symptoms]
-            signs["leads nowhere"] = step.role != "test" and step.site not in useful
+            signs["leads nowhere"] = self._is_aside(step, useful) if step.role == "test" else step.site not in useful
             signs["feeds only some wrong results"] = any(fed) and not all(fed)
+
+    def _is_aside(self, test: Step, useful: set[Site]) -> bool:
+        """Whether an `if` only decides what is printed or logged."""
+        plan, names = self.inquiry.trace.plan, {name for _, name, _ in useful}
+        governed = [line for line in plan if line.governor >= 0 and plan[line.governor] is test.line]
+        return test.line.kind == "if" and all(
+            line.kind == "plain" and not line.jumps and not line.arguments and names.isdisjoint(line.sets)
+            for line in governed
+        )
 
     def _useful_sites(self) -> set[Site]:
         """Those that go into a wrong result, or into a test."""

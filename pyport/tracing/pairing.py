@@ -1,7 +1,7 @@
 """For a value of the hand-in, the original's value that it was meant to be."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from pyport.tracing.twins import Twins, plain_name, squeezed, vouched
 
 _MOST_ORPHANS = 60
 _MOST_ANCESTORS = 60
+_MOST_ELEMENTS = 4  # of a vector that a translation holds as separate numbers
 _RESEMBLANCES = {
     "": 0.0,
     "near": 0.4,
@@ -130,7 +131,21 @@ class Pairing:
     def _counterpart(self, step: Step) -> Counterpart:
         """The original's value that it most resembles without being it."""
         found = [self._compared(step, *rival) for rival in self._rivals(step)]
+        found += [Counterpart(each, 0.7, named=True) for each in self._next_elements(step)]
         return max(found, key=lambda each: each.likeness, default=Counterpart())
+
+    def _next_elements(self, step: Step) -> Iterator[Step]:
+        """If a number held an element of one of the original's vectors until now, what that element becomes."""
+        earlier, theirs = step.earlier, self.stock.values
+        if not (earlier and step.size == earlier.size == 1 and self.values.is_telling(earlier)):
+            return
+        for length in range(2, _MOST_ELEMENTS + 1):
+            for vector in self.stock.by_shape.get((length,), ()):
+                after = self.stock.following.get(vector)
+                if after and after.size == length and after.passes == step.passes:
+                    for k in np.flatnonzero(theirs.labels(vector) == self.values.labels(earlier)[0]).tolist():
+                        span = slice(after.span.start + k, after.span.start + k + 1)
+                        yield replace(after, name=f"{after.name}({k + 1})", span=span, shape=(1, 1, 1))
 
     def _rivals(self, step: Step) -> Iterator[tuple[Step, int]]:
         for rank, orphan in enumerate(self.orphans):

@@ -29,7 +29,8 @@ _KINDS: dict[type, Kind] = {ast.If: "if", ast.For: "for", ast.While: "while", as
 def plan(statements: Sequence[tuple[Place, ast.stmt]]) -> Plan:
     """The plan for these top-level statements."""
     planner = Planner()
-    own = {node.name for _, top in statements for node in ast.walk(top) if isinstance(node, ast.FunctionDef)}
+    functions = [node for _, top in statements for node in ast.walk(top) if isinstance(node, ast.FunctionDef)]
+    own = {name for node in functions for name in (node.name, *_parameters(node))}  # a function may be handed one
     for place, node in statements:
         _Reader(planner, (place.file or "", place.cell), own).body([node])
     lines = planner.lines

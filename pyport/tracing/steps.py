@@ -223,7 +223,9 @@ class _Builder:
             step.role = "given"
             return
         function, calling = step.line, call.caller.visit
-        arguments = calling.line.arguments.get(function.calls[0], []) if function.calls else []
+        noted = calling.line.arguments
+        sole = next(iter(noted.values())) if len(noted) == 1 else []  # it may be called under another name
+        arguments = noted.get(function.calls[0], sole) if function.calls else []
         position -= function.before[0].text == "self"
         names = arguments[position] if 0 <= position < len(arguments) else [*calling.line.reads, *calling.line.calls]
         results = (each for each in reversed(calling.inputs) if each.role == "returned")
@@ -268,6 +270,10 @@ class _Builder:
         variables = self.shared if step.name.startswith("self.") else call.variables
         step.earlier = variables.get(step.name)
         step.role, step.parts, step.inputs = "changed" if watched else "set", visit.parts, self._inputs(visit)
+        results = [each for each in step.inputs if each.role == "returned"]
+        if not watched and len(results) == len(step.line.sets) > 1 and len({each.line for each in results}) == 1:
+            own = results[step.line.sets.index(step.name)]  # each of a helper's results goes to one variable
+            step.inputs = [each for each in step.inputs if each is own or each not in results]
         if watched and step.earlier:
             step.inputs.append(step.earlier)
         if position in self.unseen:  # it belongs to the line within the loop that sets it

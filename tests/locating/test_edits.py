@@ -36,6 +36,7 @@ index-base: for i in range(n):|  x *= 2 ** i -> for i in range(n):|  x *= 2 ** (
 first-element: return x @ x -> return x[1:] @ x[1:]
 first-element: x *= 2 -> x[1:-1] *= 2
 indexing: x[1:] *= 2 -> x[:, 1:] *= 2
+indexing: for i in n:|  x[:] = i -> for i in n:|  x[i] = i
 indexing: return x[1] -> return x[:, 1]
 size: return len(x) -> return np.size(x)
 octave-name: return x(n) -> return x[n - 1]
@@ -81,10 +82,14 @@ wrong-variable: y = x|return np.sort(x) -> y = x|return y
 overwritten: for i in n:|  x[i] = x[i - 1] -> x_old = np.copy(x)|for i in n:|  x[i] = x_old[i - 1]
 stale-value: e = x|for i in n:|  x = x - e -> for i in n:|  e = x|  x = x - e
 statement-order: x += n|n += 1 -> n += 1|x += n
+statement-order: s = 2 * n|x.append(s)|n += 1 -> n += 1|s = 2 * n|x.append(s)
 not-reset: s = 0|for i in n:|  s += i -> for i in n:|  s = 0|  s += i
 indentation: for i in n:|  x += i|  return x -> for i in n:|  x += i|return x
 reset-in-loop: for i in n:|  s = 0|  s += i -> s = 0|for i in n:|  s += i
-not-accumulated: for i in n:|  x = i -> for i in n:|  x += i
+not-accumulated: for i in n:|  x = i -> for i in n:|  x = x + i
+not-accumulated: for i in n:|  x[0] = i -> for i in n:|  x[0] += i
+not-stored: for i in n:|  x = i -> for i in n:|  x[i] = i
+not-stored: for i in n:|  x = [i] -> for i in n:|  x.append(i)
 control-flow: for i in n:|  continue -> for i in n:|  break
 extra-statement: x += 1|return x -> return x
 missing-statement: s = x|return s -> s = x|s = s * n|return s
@@ -195,7 +200,7 @@ def test_broken_octave_raises_nothing(words):
 def test_the_manual_lists_every_kind_and_the_guide_has_its_section():
     manual = (ROOT / "docs/locating.md").read_text(encoding="utf-8")
     assert re.findall(r"^\| `([\w-]+)` \| (.*) \| \[.*#(.*)\) \|$", manual, re.MULTILINE) == [
-        (kind.code, kind.summary, kind.guide) for kind in KINDS
+        (kind.code, kind.fault, kind.guide) for kind in KINDS
     ]
     assert {kind.guide for kind in KINDS} <= set(guide.sections())
     assert "exclusive or" in explanation("caret")

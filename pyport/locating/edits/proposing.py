@@ -131,7 +131,8 @@ def _groups(draft: Draft, clues: Clues, dearest: int) -> Iterator[tuple[Kind, in
     ]
     offers: dict[Rule, list[_Offer]] = {}
     waiting: list[tuple[int, int, tuple[Kind, int, Sequence[_Offer]]]] = []
-    order, bias = count(), {**clues.bias, **{edit.kind.code: _FOR_A_REPEAT for edit in draft.edits}}
+    repeats = () if clues.codes else draft.edits  # among known remedies, a second edit is for another mistake
+    order, bias = count(), {**clues.bias, **{edit.kind.code: _FOR_A_REPEAT for edit in repeats}}
     for level in range(dearest + 1):
         for kind, rule in rules:
             since = level - max(rule.cost + bias.get(kind.code, 0), 0)
