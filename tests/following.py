@@ -22,4 +22,4 @@ def trail_of(path, reference=None, calls=(), setup="", exercise=None):
         session = runner.open(code)
         bench = Bench(task, code, session, runner.limits, b"")
         found = [each for candidates in gather(bench, False).candidates.values() for each in candidates.main]
-        return follow(bench, next(each.trial for each in found if not each.is_right), runner.replies)[0]
+        return follow(bench, next(each.trial for each in found if not each.is_right), runner.replies)

@@ -69,6 +69,7 @@ def test_the_page_of_findings_is_the_catalogue():
 
 
 PAGES = ["README.md", "docs/checking.md", "docs/confinement.md", "docs/handouts.md", "docs/port.md"]
+PAGES += ["docs/locating.md", "docs/tracing.md"]
 SHOWN = [example for page in PAGES for example in console_examples((ROOT / page).read_text("utf-8"))]
 
 

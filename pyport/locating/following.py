@@ -29,7 +29,7 @@ def _naming(helpers: Sequence[Block], call: Call) -> Call:
     return replace(call, scene=replace(call.scene, definition=replace(own, read_facts=lambda: facts)))
 
 
-def follow(bench: Bench, trial: Trial, engine: Engine, helpers: Sequence[Block] = ()) -> tuple[Trail, Case] | None:
+def follow(bench: Bench, trial: Trial, engine: Engine, helpers: Sequence[Block] = ()) -> Trail | None:
     """None if either side cannot be traced, as when the original's trace was not recorded and there is no Octave."""
     originals, function, adapter = Originals.of(bench.exercise), trial.function, trial.adapter
     failing = failing_cases(trial)
@@ -37,7 +37,8 @@ def follow(bench: Bench, trial: Trial, engine: Engine, helpers: Sequence[Block] 
         return None
     case = next((case for case in failing if originals.stock(function, case)), failing[0])
     if isinstance(adapter, CallAdapter):
-        traced = bench.session.trace(_naming(helpers, adapter.call(case, bench.limits)))
+        call = adapter.call(case, bench.limits)
+        traced = bench.session.trace(_naming(helpers, call) if bench.code.language == "python" else call)
     else:
         assert isinstance(adapter, LoopAdapter)
         traced = bench.session.trace(adapter.reruns[case])
@@ -50,4 +51,4 @@ def follow(bench: Bench, trial: Trial, engine: Engine, helpers: Sequence[Block] 
         return None
     failure, wrong = trial.outcomes[case].failure, [k for k, right in enumerate(trial.right([case])) if not right]
     bench.log.append(f"Traced {adapter.name} and the original on {case.label}.")
-    return Trail(traced, stock, wrong, failure.frames if failure else ()), case
+    return Trail(traced, stock, wrong, failure.frames if failure else (), case.label)

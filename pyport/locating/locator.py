@@ -178,17 +178,16 @@ class Locator:
         return _DOUBT_IF_PASSED * any(each.block.holds(place) for each in self._passed)
 
     def _suspicion(self, trial: Trial, evidence: Evidence) -> Suspicion:
-        followed = self._guarded(following.follow, self.bench, trial, self._octave, evidence.helpers)
-        if followed is None:
+        trail = self._guarded(following.follow, self.bench, trial, self._octave, evidence.helpers)
+        if trail is None:
             return NO_TRACE
-        trail, case = followed
 
         def is_open(place: Place) -> bool:
             return not any(passage.holds(place) for listed in self.mended.values() for passage in listed)
 
         odds = {place: chance / 5 ** self._doubt(place) for place, chance in trail.chances.items() if is_open(place)}
         parting_at = partial(self._guarded, trail.parting_at)
-        return replace(Suspicion.of(trail, case.label), chances=shares(odds), parting_at=parting_at)
+        return replace(Suspicion.of(trail), chances=shares(odds), parting_at=parting_at)
 
     def _octave(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
         """The replies that come in time. If not all do, the search has that much less time."""

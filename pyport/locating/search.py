@@ -51,7 +51,7 @@ class Search:
         self.rivals: list[Draft] = []  # proofs by an edit of other lines
         self.refuted: list[Draft] = []  # by a fresh case
         self.tried: list[tuple[Draft, Standing]] = []
-        self._texts: set[tuple[str, ...]] = set()
+        self._texts = {written.texts}
 
     @property
     def proofs(self) -> list[Draft]:
@@ -59,7 +59,8 @@ class Search:
 
     @property
     def has_time_for_a_run(self) -> bool:
-        return self.tester.seconds + self._one_run <= self.seconds
+        """The first run may have had to start the process too, so it is not taken at its full length."""
+        return self.tester.seconds + min(self._one_run, self.seconds / 3) <= self.seconds
 
     def run(self, clues: Clues, most: int) -> None:
         """Up to about `most` drafts: likely edits alone, a second edit after those that helped, and so on outwards."""
@@ -133,6 +134,7 @@ class Search:
         while not self._is_over and (batch := batch or list(islice(drafts, size))):
             before = self.tester.seconds
             standings = self.tester.try_drafts(batch, base.cases)
+            self._one_run = min(self._one_run, (self.tester.seconds - before) / len(standings))
             for draft, standing in zip(batch, standings, strict=False):
                 self.tried.append((draft, standing))
                 self._texts.add(draft.texts)

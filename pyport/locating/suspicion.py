@@ -21,8 +21,8 @@ class Suspicion:
     case: str = ""  # the label of the one that was traced
 
     @classmethod
-    def of(cls, trail: Trail, case: str = "") -> "Suspicion":
-        return cls(trail.chances, trail.parting_at, trail.doubtful_sources, trail.shapes, case)
+    def of(cls, trail: Trail) -> "Suspicion":
+        return cls(trail.chances, trail.parting_at, trail.doubtful_sources, trail.shapes, trail.case)
 
     @cached_property
     def best(self) -> float:

@@ -17,6 +17,8 @@ _FAR_LIKELIER, _IF_UNSEEN = 5, 0.05  # times, than the line on which a recognise
 
 def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) -> list[Finding]:
     """The findings, on the lines of their causes."""
+    if not any(each.code in SYMPTOMS for each in found):  # only those give the numbers of a case
+        cause = replace(cause, suspicion=replace(cause.suspicion, case=""))
     if cause.draft is None or not cause.is_proved:
         return _suspected(cause, found)
     edits = _in_order(cause.draft)
@@ -47,7 +49,7 @@ def told(cause: Cause, found: Sequence[Finding], language: str, show_fix: bool) 
 
 
 def _parting(cause: Cause, place: Place, message: str) -> Parting | None:
-    """Its numbers mean nothing without their case, which need not be the one that the message speaks of."""
+    """The case that was traced need not be the one whose numbers the message gives."""
     parting, case = cause.suspicion.parting_at(place), cause.suspicion.case
     if parting is None or not case or re.search(rf"[Oo]n {re.escape(case)}[,.]", message):
         return parting

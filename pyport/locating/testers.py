@@ -93,18 +93,17 @@ class CaseTester(Timed, ABC):
         trial = self.trial
         return trial if trial.picks and all(trial.picks[k] for k in self.outputs) else replace(trial, picks=())
 
-    def _is_refused(self, case: Case) -> bool:
-        """Whether the author's code stops where it may. That counts against it only while the other cases fail."""
-        failure = self.trial.outcomes[case].failure if case in self.trial.outcomes else None
-        return bool(case.may_stop and failure and not failure.fatal and self.trial.seen())
+    def _is_refused(self, case: Case, failure: Failure) -> bool:
+        """Whether it gives up where the author's code did, and may. That counts only while the other cases fail."""
+        own = self.trial.outcomes[case].failure if case in self.trial.outcomes else None
+        return bool(case.may_stop and own and not (own.fatal or failure.fatal) and self.trial.seen())
 
     def _standing(self, position: int, case: Case, outcome: Outcome) -> Standing | None:
         trial = self.trial
         if outcome.failure:
-            lines = [frame.line or 0 for frame in outcome.failure.frames]
-            return (
-                None if case in trial.stopped_early or self._is_refused(case) else standing.of_failure(position, lines)
-            )
+            if case in trial.stopped_early or self._is_refused(case, outcome.failure):
+                return None
+            return standing.of_failure(position, [frame.line or 0 for frame in outcome.failure.frames])
         actual = self._reader().outputs_in(case, outcome)
         pairs = [(actual[k], case.expected[k]) for k in self.outputs]
         failed = standing.of_outputs(position, pairs, trial.tolerance(case), exact=False)

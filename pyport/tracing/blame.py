@@ -145,9 +145,9 @@ class Blame:
         """Whether an `if` only decides what is printed or logged."""
         plan, names = self.inquiry.trace.plan, {name for _, name, _ in useful}
         governed = [line for line in plan if line.governor >= 0 and plan[line.governor] is test.line]
-        return test.line.kind == "if" and all(
-            line.kind == "plain" and not line.jumps and not line.arguments and names.isdisjoint(line.sets)
-            for line in governed
+        is_flat = test.line.kind == "if" and all(line.kind == "plain" for line in governed)
+        return is_flat and not any(
+            line.jumps or line.arguments or names & {*line.sets} for line in (test.line, *governed)
         )
 
     def _useful_sites(self) -> set[Site]:

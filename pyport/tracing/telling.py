@@ -54,7 +54,7 @@ def _earliest(step: Step, other: Step, ours: Trace, theirs: Trace) -> tuple[Step
 
 def _differing(actual: NDArray[Any], expected: NDArray[Any]) -> NDArray[np.bool_]:
     noise = 1e-13 * np.nan_to_num(abs(expected)).max(initial=0)
-    return ~np.isclose(actual.reshape(expected.shape), expected, rtol=1e-9, atol=noise, equal_nan=True)
+    return np.asarray(~np.isclose(actual.reshape(expected.shape), expected, rtol=1e-9, atol=noise, equal_nan=True))
 
 
 def _passes(count: int) -> str:

@@ -16,8 +16,10 @@ from pyport.tracing.twins import Stock, Twins, plain_name
 class Trail:
     """`outputs` are the positions of the wrong results. If the call failed, `frames` say where, outermost first."""
 
-    def __init__(self, trace: Trace, stock: Stock, outputs: Sequence[int], frames: Sequence[Place] = ()) -> None:
-        self._trace = trace
+    def __init__(
+        self, trace: Trace, stock: Stock, outputs: Sequence[int], frames: Sequence[Place] = (), case: str = ""
+    ) -> None:
+        self._trace, self.case = trace, case
         with np.errstate(all="ignore"):
             twins = Twins(trace, stock)
             symptoms = _failure(trace, frames) if frames else _wrong_results(twins, outputs)
