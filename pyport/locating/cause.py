@@ -45,6 +45,7 @@ REMEDIES = {
 }
 _PUT_IN = ("missing-term", "constant")
 _FOR_A_FACTOR = 16  # drafts
+_SHARE_OF_A_LOOK = 5
 _OF_SHAPES = {"broadcast": 2, "not-summed": 2, "first-element": 1, "product": 1}  # less likely if a shape is right
 _MOST_DOUBT, _MOST_DOUBT_IF_UNUSUAL = 0.05, 0.02  # the chance that another line holds the slip, for one called proved
 
@@ -79,7 +80,9 @@ def find(
         search.run(replace(clues, codes=codes, doubt=_added(clues, lambda place: place not in marked)), effort.glance)
     elif is_modelled:  # what is left is often a factor that the original lacks
         search.run(replace(clues, codes={"extra-term"}), min(_FOR_A_FACTOR, effort.glance // 4))
-    if search.proof and not _may_go_elsewhere(search.proof, marked):
+    if search.proof and not (
+        _may_go_elsewhere(search.proof, marked) or search.has_usual_rival(clues, effort.rivals // _SHARE_OF_A_LOOK)
+    ):
         return Cause(search.proof, has_fresh, NO_TRACE, search.proof.first_line, (), search.written.passages)
     is_placed = not any(each.place == passage.place for each in found for passage in search.written.passages)
     is_told = codes and is_placed  # what is wrong, and about where

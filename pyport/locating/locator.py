@@ -29,7 +29,8 @@ T = TypeVar("T")
 _SECONDS_IN_OCTAVE = 1.5  # for the original's trace and its fresh cases, on which it may never end
 _LEAST_SECONDS = 0.2  # for a function, when earlier ones have used up the time
 _DOUBT_IF_PASSED = 2
-_NOT_BY_EDITS = ("unfinished", "function-missing", "history-missing", "syntax-error", "hard-coded", "wrong-data")
+_ONLY_MISSING = ("function-missing", "history-missing")
+_NOT_BY_EDITS = (*_ONLY_MISSING, "unfinished", "syntax-error", "hard-coded", "wrong-data")
 
 
 def _editable(assessed: Assessment) -> list[Finding]:
@@ -73,7 +74,7 @@ class Locator:
             known = {(each.code, each.place) for each in others if not each.note}
             result.findings = [*others[:at], *(f for f in told if (f.code, f.place) not in known), *others[at:]]
         # A line to look at comes before what is only missing.
-        result.findings.sort(key=lambda each: (each.note, not each.place.line or each.code == "function-missing"))
+        result.findings.sort(key=lambda each: (each.note, not each.place.line or each.code in _ONLY_MISSING))
         return result
 
     def _in_code(

@@ -6,7 +6,7 @@ only stops the search of code that is slow.
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Protocol
 
 from pyport.locating.edits.kinds import kindred
@@ -92,7 +92,7 @@ class Search:
         first, self.proof = self.proof, None
         assert first
         bias = {**clues.bias, **dict.fromkeys(kindred(first.edits[0].kind), _FOR_A_KINDRED_EDIT)}
-        taken, end = first.lines, len(self.tried) + most
+        taken, end = first.lines.union(*(each.lines for each in self.rivals)), len(self.tried) + most
         drafts = self._drafts(self.written, replace(clues, doubt=_except(first.lines, clues.doubt), bias=bias))
         left: list[Draft] = []
         while len(self.rivals) < _MOST_RIVALS:
@@ -103,6 +103,15 @@ class Search:
             taken |= self.proof.lines
             self.rivals, self.proof = [*self.rivals, self.proof], None
         self.proof = first
+
+    def has_usual_rival(self, clues: Clues, most: int) -> bool:
+        """A quick look: whether a usual slip on another line would give the same numbers."""
+        first, self.proof = self.proof, None
+        assert first
+        others = self._drafts(self.written, replace(clues, doubt=_except(first.lines, clues.doubt)))
+        self._try(takewhile(lambda each: each.edits[0].cost <= _DEAREST_SECOND_GUESS, others), most, self.start)
+        self.rivals, self.proof = [self.proof] if self.proof else [], first
+        return any(each.is_usual for each in self.rivals)
 
     def near_misses(self) -> Iterator[Draft]:
         """Short of a proof: drafts that agree in the given cases, then likely edits that make wrong numbers right."""

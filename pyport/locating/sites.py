@@ -25,6 +25,14 @@ def _sums_everything(node: Node) -> bool:
     return node.called in ("sum", "mean") and not has_axis and _depth(node) > 0
 
 
+def _is_the_only_sum(node: Node) -> bool:
+    """One total then moves every parameter."""
+    if not _sums_everything(node):
+        return False
+    loop = [outer for outer in node.ancestors() if outer.form in LOOPS][-1]
+    return sum(map(_sums_everything, loop.walk())) == 1
+
+
 def _skips_an_end(node: Node) -> bool:
     """`range(1, m)` or `range(m - 1)`."""
     if node.called not in ("range", "xrange") or len(node.children) not in (2, 3):
@@ -64,6 +72,7 @@ _FORMS: dict[str, Callable[[Node], bool]] = {
     "start-ignored": replaces_a_parameter,
     "gradient-summed": _sums_everything,
     "sequential-update": _is_an_alias,
+    "indexing": _is_the_only_sum,
     "example-skipped": _skips_an_end,
 }
 

@@ -157,3 +157,18 @@ def test_a_class_does_not_trace_code_that_has_used_up_its_time(check, monkeypatc
     result = check(port(step="theta = np.tanh(theta) - alpha"), explain=True)
     assert result.verdict == "wrong"
     assert not any(line.startswith("Traced") for line in result.log)
+
+
+def test_a_remedy_is_not_called_proved_if_a_usual_slip_elsewhere_gives_the_same_numbers(check):
+    (found,) = faults(check(port(before="n = X.shape[1]", step=STEP.replace("/ m", "/ n"))))
+    assert (found.code, found.located) == ("gradient-scale", "traced")
+
+
+def test_a_wrong_theta_comes_before_a_missing_history(check):
+    found = mistakes(check(port(step=STEP.replace("- y", "+ y"), record="pass", returns="theta")))
+    assert found == ["sign", "history-missing"]
+
+
+def test_a_gradient_without_the_feature_stands_on_its_sum(check, no_edits):
+    text = port(step="total = np.sum(X @ theta - y)\ntheta = theta - alpha / m * total")
+    assert faults(check(text))[0].place.line == line_of(text, "total = ")
