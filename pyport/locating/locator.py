@@ -74,7 +74,7 @@ class Locator:
             known = {(each.code, each.place) for each in others if not each.note}
             result.findings = [*others[:at], *(f for f in told if (f.code, f.place) not in known), *others[at:]]
         # A line to look at comes before what is only missing.
-        result.findings.sort(key=lambda each: (each.note, not each.place.line or each.code in _ONLY_MISSING))
+        result.findings.sort(key=lambda each: (each.note, not each.place.line, each.code in _ONLY_MISSING))
         return result
 
     def _in_code(

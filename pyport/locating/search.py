@@ -45,7 +45,7 @@ class Search:
         self.tester, self.written, self.seconds = tester, written, seconds
         before = tester.seconds
         self.start = tester.try_drafts([written], 0)[0]
-        self._one_run = tester.seconds - before
+        self._one_run = tester.seconds - before  # the quickest so far, since the first may have had to start a process
         self._least_batch = 1 if self._one_run > _SLOW_BATCH / 3 else 3
         self.proof: Draft | None = None
         self.rivals: list[Draft] = []  # proofs by an edit of other lines
@@ -59,8 +59,7 @@ class Search:
 
     @property
     def has_time_for_a_run(self) -> bool:
-        """The first run may have had to start the process too, so it is not taken at its full length."""
-        return self.tester.seconds + min(self._one_run, self.seconds / 3) <= self.seconds
+        return self.tester.seconds + self._one_run <= self.seconds
 
     def run(self, clues: Clues, most: int) -> None:
         """Up to about `most` drafts: likely edits alone, a second edit after those that helped, and so on outwards."""
