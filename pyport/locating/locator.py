@@ -29,7 +29,8 @@ T = TypeVar("T")
 _SECONDS_IN_OCTAVE = 1.5  # for the original's trace and its fresh cases, on which it may never end
 _LEAST_SECONDS = 0.2  # for a function, when earlier ones have used up the time
 _DOUBT_IF_PASSED = 2
-_NOT_BY_EDITS = ("unfinished", "function-missing", "history-missing", "syntax-error", "hard-coded", "wrong-data")
+_ONLY_MISSING = ("function-missing", "history-missing")
+_NOT_BY_EDITS = (*_ONLY_MISSING, "unfinished", "syntax-error", "hard-coded", "wrong-data")
 
 
 def _editable(assessed: Assessment) -> list[Finding]:
@@ -73,7 +74,7 @@ class Locator:
             known = {(each.code, each.place) for each in others if not each.note}
             result.findings = [*others[:at], *(f for f in told if (f.code, f.place) not in known), *others[at:]]
         # A line to look at comes before what is only missing.
-        result.findings.sort(key=lambda each: (each.note, not each.place.line or each.code == "function-missing"))
+        result.findings.sort(key=lambda each: (each.note, not each.place.line, each.code in _ONLY_MISSING))
         return result
 
     def _in_code(
@@ -118,13 +119,13 @@ class Locator:
             search,
             clues,
             found,
-            lambda: self._suspicion(trial),
+            lambda: self._suspicion(trial, evidence),
             effort,
             tester.fresh is not None,
             is_modelled,
         )
         if self.draw and known.is_proved and known.suspicion is NO_TRACE:
-            known = replace(known, suspicion=self._suspicion(trial))
+            known = replace(known, suspicion=self._suspicion(trial, evidence))
         return self._told(assessed, known, search, found) + notes
 
     def _in_arguments(
@@ -177,8 +178,8 @@ class Locator:
         """A helper that has passed is seldom at fault, though it may be for arguments that its own cases lack."""
         return _DOUBT_IF_PASSED * any(each.block.holds(place) for each in self._passed)
 
-    def _suspicion(self, trial: Trial) -> Suspicion:
-        trail = self._guarded(following.follow, self.bench, trial, self._octave)
+    def _suspicion(self, trial: Trial, evidence: Evidence) -> Suspicion:
+        trail = self._guarded(following.follow, self.bench, trial, self._octave, evidence.helpers)
         if trail is None:
             return NO_TRACE
 
@@ -186,8 +187,8 @@ class Locator:
             return not any(passage.holds(place) for listed in self.mended.values() for passage in listed)
 
         odds = {place: chance / 5 ** self._doubt(place) for place, chance in trail.chances.items() if is_open(place)}
-        chances = shares(odds)
-        return replace(Suspicion.of(trail), chances=chances, parting_at=partial(self._guarded, trail.parting_at))
+        parting_at = partial(self._guarded, trail.parting_at)
+        return replace(Suspicion.of(trail), chances=shares(odds), parting_at=parting_at)
 
     def _octave(self, sources: Mapping[str, str], files: Mapping[str, bytes], code: str) -> list[str]:
         """The replies that come in time. If not all do, the search has that much less time."""

@@ -6,7 +6,7 @@ only stops the search of code that is slow.
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Protocol
 
 from pyport.locating.edits.kinds import kindred
@@ -45,20 +45,25 @@ class Search:
         self.tester, self.written, self.seconds = tester, written, seconds
         before = tester.seconds
         self.start = tester.try_drafts([written], 0)[0]
-        self._least_batch = 1 if tester.seconds - before > _SLOW_BATCH / 3 else 3
+        self._one_run = tester.seconds - before  # the quickest so far, since the first may have had to start a process
+        self._least_batch = 1 if self._one_run > _SLOW_BATCH / 3 else 3
         self.proof: Draft | None = None
         self.rivals: list[Draft] = []  # proofs by an edit of other lines
         self.refuted: list[Draft] = []  # by a fresh case
         self.tried: list[tuple[Draft, Standing]] = []
-        self._texts: set[tuple[str, ...]] = set()
+        self._texts = {written.texts}
 
     @property
     def proofs(self) -> list[Draft]:
         return [self.proof, *self.rivals] if self.proof else []
 
+    @property
+    def has_time_for_a_run(self) -> bool:
+        return self.tester.seconds + self._one_run <= self.seconds
+
     def run(self, clues: Clues, most: int) -> None:
         """Up to about `most` drafts: likely edits alone, a second edit after those that helped, and so on outwards."""
-        if not most:
+        if not most or self.proof:
             return
         singles, share, end = self._drafts(self.written, clues), max(most // 16, 1), len(self.tried) + most
         followed: set[int] = set()
@@ -86,7 +91,7 @@ class Search:
         first, self.proof = self.proof, None
         assert first
         bias = {**clues.bias, **dict.fromkeys(kindred(first.edits[0].kind), _FOR_A_KINDRED_EDIT)}
-        taken, end = first.lines, len(self.tried) + most
+        taken, end = first.lines.union(*(each.lines for each in self.rivals)), len(self.tried) + most
         drafts = self._drafts(self.written, replace(clues, doubt=_except(first.lines, clues.doubt), bias=bias))
         left: list[Draft] = []
         while len(self.rivals) < _MOST_RIVALS:
@@ -98,6 +103,15 @@ class Search:
             self.rivals, self.proof = [*self.rivals, self.proof], None
         self.proof = first
 
+    def has_usual_rival(self, clues: Clues, most: int) -> bool:
+        """A quick look: whether a usual slip on another line would give the same numbers."""
+        first, self.proof = self.proof, None
+        assert first
+        others = self._drafts(self.written, replace(clues, doubt=_except(first.lines, clues.doubt)))
+        self._try(takewhile(lambda each: each.edits[0].cost <= _DEAREST_SECOND_GUESS, others), most, self.start)
+        self.rivals, self.proof = [self.proof] if self.proof else [], first
+        return any(each.is_usual for each in self.rivals)
+
     def near_misses(self) -> Iterator[Draft]:
         """Short of a proof: drafts that agree in the given cases, then likely edits that make wrong numbers right."""
         yield from self.refuted
@@ -108,7 +122,7 @@ class Search:
 
     @property
     def _is_over(self) -> bool:
-        return self.proof is not None or len(self.refuted) >= _MOST_REFUTED or self.tester.seconds > self.seconds
+        return self.proof is not None or len(self.refuted) >= _MOST_REFUTED or not self.has_time_for_a_run
 
     def _drafts(self, base: Draft, clues: Clues, dearest: int = DEAREST) -> Iterator[Draft]:
         given = set()
@@ -128,6 +142,7 @@ class Search:
         while not self._is_over and (batch := batch or list(islice(drafts, size))):
             before = self.tester.seconds
             standings = self.tester.try_drafts(batch, base.cases)
+            self._one_run = min(self._one_run, (self.tester.seconds - before) / len(standings))
             for draft, standing in zip(batch, standings, strict=False):
                 self.tried.append((draft, standing))
                 self._texts.add(draft.texts)

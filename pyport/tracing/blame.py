@@ -86,9 +86,22 @@ class Blame:
         shown = [each for each in self.suspects if each.evidence and each.wrongness >= _WORTH_SHOWING[each in here]]
         following = [each for each in shown if any(each is own or self.feeds(own, each.step) for own in here)]
         # An alias shows nothing of the original, so the first value that it spoils says more.
-        following.sort(key=lambda each: "makes an alias" in each.signs)
+        following.sort(key=lambda each: ("makes an alias" in each.signs, self._may_mislead(each, each in here)))
         results = (each for each in shown if "makes the result" in each.signs)
         return next(iter(following), None) or next(results, None)
+
+    def _may_mislead(self, suspect: Suspect, is_here: bool) -> bool:
+        """Whether the two values may never have been meant to be equal.
+
+        A translation applies a factor where it likes, so a part of the original's line may hold another multiple of
+        its value. And a later value that the original has too is only made at another time.
+        """
+        evidence = suspect.evidence
+        if evidence is None or evidence.kind != "value":
+            return False
+        if evidence.counterpart.role == "part":
+            return self.inquiry.pairing.counterpart(evidence.step).resemblance in ("", "near", "scaled")
+        return not is_here and bool(self.inquiry.twins.of(evidence.step)) and "makes the result" not in suspect.signs
 
     def feeds(self, suspect: Suspect, step: Step) -> bool:
         return bool(self._behind[step] & self._bits[suspect])
@@ -125,8 +138,17 @@ class Blame:
             signs["is read by the first wrong value"] = bool(read) and not inquiry.is_right(step)
             signs["is the first with no twin"] = suspect in lacking[:1]
             fed = [step is each or self.feeds(suspect, each) for each, _ in inquiry.symptoms]
-            signs["leads nowhere"] = step.role != "test" and step.site not in useful
+            signs["leads nowhere"] = self._is_aside(step, useful) if step.role == "test" else step.site not in useful
             signs["feeds only some wrong results"] = any(fed) and not all(fed)
+
+    def _is_aside(self, test: Step, useful: set[Site]) -> bool:
+        """Whether an `if` only decides what is printed or logged."""
+        plan, names = self.inquiry.trace.plan, {name for _, name, _ in useful}
+        governed = [line for line in plan if line.governor >= 0 and plan[line.governor] is test.line]
+        is_flat = test.line.kind == "if" and all(line.kind == "plain" for line in governed)
+        return is_flat and not any(
+            line.jumps or line.arguments or names & {*line.sets} for line in (test.line, *governed)
+        )
 
     def _useful_sites(self) -> set[Site]:
         """Those that go into a wrong result, or into a test."""

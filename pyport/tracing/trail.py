@@ -10,14 +10,16 @@ from pyport.tracing import telling
 from pyport.tracing.blame import Blame
 from pyport.tracing.inquiry import Inquiry, Symptom
 from pyport.tracing.steps import Step, Trace
-from pyport.tracing.twins import Stock, Twins
+from pyport.tracing.twins import Stock, Twins, plain_name
 
 
 class Trail:
     """`outputs` are the positions of the wrong results. If the call failed, `frames` say where, outermost first."""
 
-    def __init__(self, trace: Trace, stock: Stock, outputs: Sequence[int], frames: Sequence[Place] = ()) -> None:
-        self._trace = trace
+    def __init__(
+        self, trace: Trace, stock: Stock, outputs: Sequence[int], frames: Sequence[Place] = (), case: str = ""
+    ) -> None:
+        self._trace, self.case = trace, case
         with np.errstate(all="ignore"):
             twins = Twins(trace, stock)
             symptoms = _failure(trace, frames) if frames else _wrong_results(twins, outputs)
@@ -71,7 +73,8 @@ def _wrong_results(twins: Twins, outputs: Sequence[int]) -> list[Symptom]:
         in_order = [trace.results[position]] if expected and trace.results.keys() == theirs.results.keys() else []
         if expected:
             sized = [step for step in (returned if trace.results else left) if step.size == expected.size]
-            ranked = [*(step for step in in_order if step in sized), *sized, *in_order, *returned]
+            named = [step for step in returned if plain_name(step.name) == plain_name(expected.name)]
+            ranked = [*(step for step in in_order if step in sized), *sized, *named, *in_order, *returned]
         else:  # a struct or a cell, of which only the numbers that went into it were seen
             ranked = [step for step in (*trace.results.values(), *left) if not twins.of(step)]
         unused = [step for step in ranked if all(step is not other for other, _ in symptoms)]

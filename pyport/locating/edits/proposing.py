@@ -39,7 +39,8 @@ class Edit:
     def quoted(self) -> str:
         """Enough of the author's code to be recognised: x[1:n] for 1:n, and np.sum(x) for np.sum."""
         node, parent = self.node, self.node.parent
-        if parent and (node.is_child(0, "call") or (parent.form == "index" and self.kind.is_on_indices)):
+        is_position = self.kind.is_on_indices or node.form == "number"
+        if parent and (node.is_child(0, "call") or (parent.form == "index" and is_position)):
             node = parent
         text = node.text.partition("\n")[0] if node.form in ("for", "while", "if") else " ".join(node.text.split())
         if " ".join(text.split()) not in " ".join(self.written.split()):  # it would give an earlier edit away
@@ -130,7 +131,8 @@ def _groups(draft: Draft, clues: Clues, dearest: int) -> Iterator[tuple[Kind, in
     ]
     offers: dict[Rule, list[_Offer]] = {}
     waiting: list[tuple[int, int, tuple[Kind, int, Sequence[_Offer]]]] = []
-    order, bias = count(), {**clues.bias, **{edit.kind.code: _FOR_A_REPEAT for edit in draft.edits}}
+    repeats = () if clues.codes else draft.edits  # among known remedies, a second edit is for another mistake
+    order, bias = count(), {**clues.bias, **{edit.kind.code: _FOR_A_REPEAT for edit in repeats}}
     for level in range(dearest + 1):
         for kind, rule in rules:
             since = level - max(rule.cost + bias.get(kind.code, 0), 0)
