@@ -43,6 +43,12 @@ def unlocated(monkeypatch):
 
 
 @pytest.fixture
+def untimed(monkeypatch):
+    """For a long search for an edit. Its count alone ends it, so that the test does not time the machine."""
+    monkeypatch.setattr("pyport.locating.search.Search.has_time_for_a_run", True)
+
+
+@pytest.fixture
 def unvaried(monkeypatch):
     """For a test in which the given calls decide, so that Octave need not start again for others."""
     monkeypatch.setattr("pyport.examining.inquiry.Inquiry._variations", lambda _: ())

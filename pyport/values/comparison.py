@@ -1,6 +1,5 @@
 """The one comparison: structure, then shape, then values. A scalar never matches a whole array."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -123,10 +122,9 @@ def difference(actual: Any, expected: Any, tolerance: Tolerance, exact: bool = F
 
 def _is_same_text(actual: str, expected: str) -> bool:
     """A byte that is not UTF-8 comes from Octave as U+FFFD, and a port may have decoded it in any way."""
-    first, *rest = expected.split("\ufffd")
-    return actual == expected or bool(
-        rest and re.fullmatch(r"[^\x00-\x7f]?".join(map(re.escape, (first, *rest))), actual)
-    )
+    if "\ufffd" in expected:
+        return actual.encode("ascii", "ignore") == expected.encode("ascii", "ignore")
+    return actual == expected
 
 
 def _length(value: Any) -> int | None:

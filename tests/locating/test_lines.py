@@ -48,7 +48,7 @@ def compare(tmp_path):
 
 
 @pytest.mark.parametrize("case", json.loads((CASES / "cases.json").read_text()), ids=lambda case: case["folder"])
-def test_the_first_finding_stands_on_the_faulty_line(case, cache, monkeypatch, capsys):
+def test_the_first_finding_stands_on_the_faulty_line(case, cache, monkeypatch, capsys, untimed):
     monkeypatch.setenv("XDG_CACHE_HOME", str(cache))  # Octave answers once for the translations of one function
     monkeypatch.chdir(CASES / case["folder"])
     main([*case["args"], "--json"])

@@ -162,7 +162,8 @@ def other_variable(node: Node, scope: Scope) -> Iterator[Proposal]:
             siblings = len(name) > 1 and name.rstrip(digits) == node.label.rstrip(digits)
             likely = name in scope.unread or lost or siblings or node.label not in scope.variables
             alike = alike and not _is_unlike(name, node, scope)
-            doubt = 2 * (not likely) + 2 * (not alike) + 2 * node.is_target
+            is_copied = lost and siblings  # a line that was copied from the one before, and not renumbered
+            doubt = 2 * (not likely) + 2 * (not alike) + 2 * node.is_target - 2 * is_copied
             yield becomes(node, Phrase(name), f"{node.label} {name}", doubt)
 
 
