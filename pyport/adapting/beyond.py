@@ -91,13 +91,13 @@ def _joined(subject: Subject, trial: Trial, case: Case) -> Trial:
 
 def _failing(subject: Subject, trial: Trial) -> list[tuple[Varied, bool]]:
     """Smallest first, each with whether it decides."""
-    bench, wanted, found = subject.bench, trial.right(), []
+    bench, found = subject.bench, []
     varied = sorted(subject.function.varied, key=lambda each: (bool(each.doubt), len(each.case.label)))
     trials = [Trial(trial.exercise, trial.adapter, [each.case], picks=trial.picks) for each in varied]
     # They are small, so one that takes long has met an endless loop, which a made-up input may well cause.
     bench.run_together([(each, each.cases) for each in trials if not trial.adapter.unreached], hurried=True)
     for each, tried in zip(varied, trials, strict=True):
-        if not tried.outcomes or all(ok or not was for ok, was in zip(tried.right(), wanted, strict=True)):
+        if not tried.outcomes or trial.holds_in(tried):
             trial.readings |= tried.readings
             continue
         if optima.is_undecided(bench, tried):

@@ -36,7 +36,9 @@ def completed(subject: Subject, trial: Trial) -> Trial:
         return trial
     for adapter in _with_flags(trial):
         bench.run(flagged := bench.trial(adapter), flagged.cases)
-        gives_more = _keeps(flagged, trial) and not flagged.failure() and all(_fits(flagged, k) for k in lacking(trial))
+        gives_more = (
+            trial.holds_in(flagged) and not flagged.failure() and all(_fits(flagged, k) for k in lacking(trial))
+        )
         if gives_more or sum(flagged.right()) > sum(trial.right()):
             return flagged
     for k in lacking(trial):
@@ -49,7 +51,7 @@ def completed(subject: Subject, trial: Trial) -> Trial:
                 if not bench.is_spent(partner)
             ]
             bench.run_together([(each, each.cases) for each in trials])
-            trials = [each for each in trials if _keeps(each, trial)]
+            trials = [each for each in trials if trial.holds_in(each)]
             if right := next((each for each in trials if each.right()[k]), None):
                 marked = right
                 break
@@ -57,10 +59,6 @@ def completed(subject: Subject, trial: Trial) -> Trial:
                 marked = marked or next((each for each in trials if _fits(each, k)), None)
         trial = marked or trial
     return trial
-
-
-def _keeps(new: Trial, old: Trial) -> bool:
-    return all(ok or not was for ok, was in zip(new.right(), old.right(), strict=True))
 
 
 def _with_flags(trial: Trial) -> Iterator[CallAdapter]:

@@ -103,9 +103,13 @@ class Trial:
         rows = [self._right.get(case, nothing) for case in cases or self.cases]
         return [all(column) for column in zip(*rows, strict=True)]
 
+    def holds_in(self, other: "Trial") -> bool:
+        """Whether each output that is right here is right there."""
+        return all(there or not here for here, there in zip(self.right(), other.right(), strict=True))
+
     def is_confirmed_by(self, other: "Trial") -> bool:
-        """Whether each output that is right here is right there. If so, that is put on record."""
-        holds = all(there or not here for here, there in zip(self.right(), other.right(), strict=True))
+        """Whether it holds in the other. If so, that is put on record."""
+        holds = self.holds_in(other)
         self.confirmed += other.seen() if holds else []
         return holds
 

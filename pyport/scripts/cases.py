@@ -57,8 +57,7 @@ def _function(exercise: Exercise, name: str, every: Sequence[RecordedCall]) -> F
     # Each call of a handle needs a live Octave. In a whole comparison, the port's own run has passed its own.
     given = passed_on if script.only else list
     calls = [call for call in calls if not unsupported_in([*given(call.arguments), *call.outputs])]
-    quick = [call for call in calls if call.seconds < _SLOW]
-    quick = quick or (calls[:1] if script.only else [])
+    quick = [call for call in calls if call.seconds < _SLOW] or (calls[:1] if script.only else [])
     if not quick:
         return None
     outputs, met = signature.outputs[:count], Counter[int]()

@@ -154,9 +154,8 @@ class Comparison:
             return bool(value.own_words & OPTIMISERS) and _is_same_size(match) and not (is_as_low or is_near)
 
         def is_far(match: Match) -> bool:
-            value, theirs, ours = match.original, _single(match.original), _single(match.port)
-            is_worked_out = any(action.computes for action in value.actions) and not value.own_words & OPTIMISERS
-            return is_worked_out and theirs is not None and ours is not None and not _is_near(ours, theirs)
+            theirs, ours = _worked_out(match.original), _single(match.port)
+            return theirs is not None and ours is not None and not _is_near(ours, theirs)
 
         printed = {parent for value in self.original.lines for parent in value.parents}
         excused = (match for match in self.matches.values() if match.excuse == "optimiser")
@@ -228,8 +227,7 @@ class Comparison:
             return True
         solved = [each for each in self.port.values if each.is_solved]
         ours = solved or [each for each in self.port.values if each.is_computed]  # it may have a descent of its own
-        is_worked_out = any(action.computes for action in value.actions) and not value.own_words & OPTIMISERS
-        if is_worked_out and (theirs := _single(value)) is not None:
+        if (theirs := _worked_out(value)) is not None:
             return any(_is_near(number, theirs) for each in ours for number in _few_numbers(each))
         if value.line:
             return all(self._has_stand_in(each, defined) for each in value.parents if each.is_solved)
@@ -271,6 +269,12 @@ def _single(value: Value | None) -> complex | None:
     if value and value.line and len(value.line.numbers) == 1:
         return value.line.numbers[0].value
     return complex(value.numbers.array.item()) if value and value.numbers and value.numbers.array.size == 1 else None
+
+
+def _worked_out(value: Value) -> complex | None:
+    """Its single number, if its own statement computes that and calls no optimiser."""
+    is_worked_out = any(action.computes for action in value.actions) and not value.own_words & OPTIMISERS
+    return _single(value) if is_worked_out else None
 
 
 def _few_numbers(value: Value) -> list[complex]:
